@@ -1,0 +1,1 @@
+"""Trains small language models on chat JSONL and exports them to GGUF."""

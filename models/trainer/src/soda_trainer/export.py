@@ -1,0 +1,109 @@
+"""Writes a Qwen3 or Llama checkpoint, with its tokenizer and chat template, as a GGUF file."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import gguf
+import torch
+from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
+
+from soda_trainer.errors import InputError
+
+ARCHITECTURES = {"qwen3": gguf.MODEL_ARCH.QWEN3, "llama": gguf.MODEL_ARCH.LLAMA}
+
+
+def _pre_tokenizer_name(spec: dict[str, Any]) -> str:
+    """llama.cpp keeps each way of splitting text under a name."""
+    first = spec.get("pretokenizers", [spec])[0]
+    pattern = first.get("pattern", {}).get("Regex", "")
+    if first["type"] == "ByteLevel":
+        return "gpt-2"
+    if first["type"] == "Digits":
+        return "smollm"
+    if r"|\p{N}{1,3}|" in pattern:
+        return "llama-bpe"
+    if r"|\p{N}|" in pattern:
+        return "qwen2"
+    raise InputError("only byte-level BPE tokenizers like Qwen's, Llama 3's or SmolLM's export")
+
+
+def _add_tokenizer(writer: gguf.GGUFWriter, folder: Path, size: int) -> None:
+    spec = json.loads((folder / "tokenizer.json").read_text(encoding="utf-8"))
+    writer.add_tokenizer_model("gpt2")
+    writer.add_tokenizer_pre(_pre_tokenizer_name(spec["pre_tokenizer"] or {"type": None}))
+    texts = [f"[PAD{i}]" for i in range(size)]
+    kinds = [gguf.TokenType.UNUSED] * size
+    for text, i in spec["model"]["vocab"].items():
+        texts[i], kinds[i] = text, gguf.TokenType.NORMAL
+    for added in spec["added_tokens"]:
+        kind = gguf.TokenType.CONTROL if added["special"] else gguf.TokenType.USER_DEFINED
+        texts[added["id"]], kinds[added["id"]] = added["content"], kind
+    writer.add_token_list(texts)
+    writer.add_token_types(kinds)
+    merges = spec["model"]["merges"]
+    writer.add_token_merges([m if isinstance(m, str) else " ".join(m) for m in merges])
+
+    tokenizer: Any = AutoTokenizer.from_pretrained(folder)
+    if not tokenizer.chat_template:
+        raise InputError(f"{folder}: the tokenizer has no chat template")
+    writer.add_chat_template(tokenizer.chat_template)
+    writer.add_eos_token_id(tokenizer.eos_token_id)
+    has_bos = tokenizer.bos_token_id is not None
+    writer.add_bos_token_id(tokenizer.bos_token_id if has_bos else tokenizer.eos_token_id)
+    writer.add_add_bos_token(tokenizer.encode("") == [tokenizer.bos_token_id])
+
+
+def _interleave_halves(weight: torch.Tensor, heads: int) -> torch.Tensor:
+    """llama.cpp's Llama rotates neighbouring pairs; transformers rotates a head's two halves."""
+    return weight.unflatten(0, (heads, 2, -1)).transpose(1, 2).reshape(weight.shape)
+
+
+def export(folder: Path, out: Path, metadata: Mapping[str, str] | None = None) -> None:
+    """Matrices are stored as F16. `llama-quantize` can shrink the result."""
+    for name in ("config.json", "tokenizer.json"):
+        if not (folder / name).is_file():
+            raise InputError(f"{folder}: no {name}; expected a transformers checkpoint")
+    config = AutoConfig.from_pretrained(folder)
+    if config.model_type not in ARCHITECTURES:
+        raise InputError(f"{folder}: cannot export {config.model_type}, only qwen3 and llama")
+    if config.rope_parameters["rope_type"] != "default":
+        raise InputError(f"{folder}: cannot export {config.rope_parameters['rope_type']} RoPE")
+
+    partial = out.with_suffix(".partial")
+    writer = gguf.GGUFWriter(partial, config.model_type)
+    writer.add_name(out.stem)
+    writer.add_file_type(gguf.LlamaFileType.MOSTLY_F16)
+    writer.add_context_length(config.max_position_embeddings)
+    writer.add_embedding_length(config.hidden_size)
+    writer.add_block_count(config.num_hidden_layers)
+    writer.add_feed_forward_length(config.intermediate_size)
+    writer.add_head_count(config.num_attention_heads)
+    writer.add_head_count_kv(config.num_key_value_heads)
+    writer.add_key_length(config.head_dim)
+    writer.add_value_length(config.head_dim)
+    writer.add_layer_norm_rms_eps(config.rms_norm_eps)
+    writer.add_rope_freq_base(config.rope_parameters["rope_theta"])
+    for key, value in (metadata or {}).items():
+        writer.add_string(key, value)
+    _add_tokenizer(writer, folder, config.vocab_size)
+
+    names = gguf.get_tensor_name_map(ARCHITECTURES[config.model_type], config.num_hidden_layers)
+    heads = {"q_proj": config.num_attention_heads, "k_proj": config.num_key_value_heads}
+    # Tied output weights are listed once, and llama.cpp then reuses the embeddings.
+    for name, parameter in AutoModelForCausalLM.from_pretrained(folder).named_parameters():
+        weight = parameter.detach()
+        if config.model_type == "llama" and (projection := name.split(".")[-2]) in heads:
+            weight = _interleave_halves(weight, heads[projection])
+        stored = names.get_name(name, try_suffixes=(".weight", ".bias"))
+        if stored is None:
+            raise InputError(f"{folder}: llama.cpp has no place for the tensor {name}")
+        writer.add_tensor(stored, (weight.half() if weight.ndim == 2 else weight.float()).numpy())
+
+    out.parent.mkdir(parents=True, exist_ok=True)
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.write_tensors_to_file()
+    writer.close()
+    partial.replace(out)

@@ -1,0 +1,83 @@
+"""A recipe is one TOML file that says what to train, on what, and for how long."""
+
+import tomllib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
+from pydantic import model_validator as validator
+
+from soda_trainer.errors import InputError
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Source(Section):
+    """Text from a file or from a command's output, relative to the recipe's folder."""
+
+    file: Path | None = None
+    command: str | None = None
+    weight: PositiveFloat = 1
+
+    @validator(mode="after")
+    def has_one_origin(self) -> Self:
+        if (self.file is None) == (self.command is None):
+            raise ValueError("give either file or command")
+        return self
+
+
+class Shape(Section):
+    layers: PositiveInt
+    width: PositiveInt
+    heads: PositiveInt
+    feed_forward: PositiveInt
+
+
+class Schedule(Section):
+    steps: PositiveInt
+    # When given, the schedule runs faster wherever the steps would overrun this time.
+    minutes: PositiveFloat | None = None
+    rows: PositiveInt
+    row_tokens: PositiveInt
+    muon_rate: PositiveFloat = 0.02
+    adam_rate: PositiveFloat = 0.003
+    weight_decay: float = Field(default=0.01, ge=0)
+    warmup: float = Field(default=0.01, gt=0, le=1)
+    decay: float = Field(default=0.6, gt=0, le=1)
+    seed: int = 0
+    workers: PositiveInt = 1
+    shuffle: PositiveInt = 4096
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    checkpoint_seconds: PositiveFloat = 120
+    log_seconds: PositiveFloat = 10
+
+
+class Recipe(Section):
+    name: str = Field(pattern=r"^[\w.-]+$")
+    vocabulary: Source
+    data: list[Source] = Field(min_length=1)
+    model: Shape
+    train: Schedule
+    # Written into the GGUF as string keys.
+    metadata: dict[str, str] = {}
+
+
+def load_recipe(path: Path, overrides: Sequence[str] = ()) -> Recipe:
+    """Each override is a line of TOML, such as `train.steps=100`."""
+    place = str(path)
+    try:
+        fields = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        for override in overrides:
+            place = f"--set {override}"
+            for key, value in tomllib.loads(override).items():
+                is_table = isinstance(value, dict) and key != "vocabulary"
+                fields[key] = fields.get(key, {}) | value if is_table else value
+        return Recipe.model_validate(fields)
+    except (OSError, UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
+        raise InputError(f"{place}: {error}") from error
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(f"{path}: {'.'.join(map(str, first['loc']))}: {first['msg']}") from error

@@ -1,0 +1,62 @@
+"""Reads JSONL rows from the files and commands that a recipe names."""
+
+import json
+import random
+import shlex
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from soda_trainer.errors import InputError
+from soda_trainer.recipe import Source
+
+Row = tuple[str, Any]
+"""Where a row came from, and its parsed JSON."""
+
+
+def _command_lines(command: str, folder: Path) -> Iterator[str]:
+    with subprocess.Popen(
+        shlex.split(command), cwd=folder, stdout=subprocess.PIPE, encoding="utf-8"
+    ) as process:
+        assert process.stdout is not None
+        yield from process.stdout
+    if process.returncode != 0:
+        raise InputError(f"`{command}` exited with status {process.returncode}")
+
+
+def _file_lines(path: Path) -> Iterator[str]:
+    with path.open(encoding="utf-8-sig") as file:
+        yield from file
+
+
+def read_rows(source: Source, folder: Path, seed: int = 0) -> Iterator[Row]:
+    """One pass. `{seed}` in a command is replaced."""
+    if source.command is not None:
+        name = source.command.replace("{seed}", str(seed))
+        lines = _command_lines(name, folder)
+    else:
+        name = str(folder / str(source.file))
+        lines = _file_lines(Path(name))
+    number = 0
+    try:
+        for number, line in enumerate(lines, start=1):
+            if line.strip():
+                yield f"{name}:{number}", json.loads(line)
+    except json.JSONDecodeError as error:
+        raise InputError(f"{name}:{number}: not JSON: {error.msg}") from error
+    except (OSError, UnicodeDecodeError) as error:
+        raise InputError(f"{name}: {error}") from error
+
+
+def endless_rows(source: Source, folder: Path, rng: random.Random) -> Iterator[Row]:
+    """A command runs again with a new seed each time; a file is shuffled for each pass."""
+    stored = list(read_rows(source, folder)) if source.file else []
+    while True:
+        rng.shuffle(stored)
+        rows = iter(stored) if source.file else read_rows(source, folder, rng.getrandbits(48))
+        first = next(rows, None)
+        if first is None:
+            raise InputError(f"{source.file or source.command}: holds no rows")
+        yield first
+        yield from rows

@@ -1,0 +1,82 @@
+import { Command as Program } from "commander";
+import { z } from "zod";
+import { Fault, InputError } from "../errors.ts";
+import { PACKAGE_VERSION } from "../files/package.ts";
+import { summaryFigures } from "../runs/figures.ts";
+import { commonSettings } from "../runs/settings.ts";
+import { type Launch, readLaunch } from "../tasks/launch.ts";
+import { COMMANDS } from "../tasks/registry.ts";
+import { addFlags, FROM_FLAGS } from "./flags.ts";
+import { stopOnSignals } from "./signals.ts";
+import { figureTable, Progress, printable } from "./terminal.ts";
+
+type Flags = Record<string, unknown>;
+
+const JSON_HELP = "standard output is the summary as JSON and nothing else";
+
+async function run({ command, settings, origin }: Launch, json: unknown): Promise<void> {
+  const progress = new Progress();
+  const summary = await command.run(settings, origin, {
+    signal: stopOnSignals(),
+    onEvent: (event) => progress.show(event),
+  });
+  if (json) console.log(JSON.stringify(summary, null, 2));
+  else {
+    const title = `${summary.episodes} of ${summary.plannedEpisodes} episodes in ${summary.elapsedS.toFixed(1)} s (${summary.status}). Brackets are 95% intervals.`;
+    console.log(
+      printable(`${title}\n${figureTable(summaryFigures(summary, command.figures(summary)))}`),
+    );
+  }
+  if (summary.fault !== undefined) throw new Fault(summary.fault);
+}
+
+/** A key given more than once makes a list. */
+function overridesOf(words: readonly string[]): Flags {
+  const values = new Map<string, string[]>();
+  for (const word of words) {
+    const [, key, value = ""] = /^(.+?):=(.*)$/s.exec(word) ?? [];
+    if (key === undefined) throw new InputError(`${word}: expected key:=value`);
+    values.set(key, [...(values.get(key) ?? []), value]);
+  }
+  return Object.fromEntries(
+    [...values].map(([key, list]) => [key, list.length > 1 ? list : list[0]]),
+  );
+}
+
+export function createProgram(): Program {
+  const program = new Program("soda")
+    .description(
+      "A local language model controls a robot arm through an Observe-Orient-Decide-Act loop.",
+    )
+    .version(PACKAGE_VERSION)
+    .option("--verbose", "show the stack trace of an error")
+    .configureHelp({ showGlobalOptions: true })
+    .exitOverride();
+
+  for (const [name, command] of COMMANDS) {
+    addFlags(program.command(name).description(command.description), command.schema)
+      .option("--json", JSON_HELP)
+      .action(({ json, ...settings }: Flags) =>
+        run({ command, settings, origin: FROM_FLAGS }, json),
+      );
+  }
+
+  const launch = program
+    .command("launch")
+    .description("run a launch file")
+    .argument("<file>", "a YAML or JSON file, or the name of a ready one")
+    .argument("[key:=value...]", "settings that replace the file's")
+    .option("--json", JSON_HELP)
+    .action((file: string, words: string[], { json, ...flags }: Flags) =>
+      run(readLaunch(file, { ...overridesOf(words), ...flags }), json),
+    );
+  addFlags(launch, z.object(commonSettings));
+
+  const data = program.command("data").description("write training data");
+  for (const [name, command] of COMMANDS) {
+    addFlags(data.command(name).description(command.data.description), command.data.schema).action(
+      (settings: Flags) => command.data.write(settings, FROM_FLAGS, stopOnSignals()),
+    );
+  }
+  return program;
+}

@@ -1,0 +1,103 @@
+import type { StepRecord } from "../loop/records.ts";
+import type { RunEvent, RunInfo } from "../runs/events.ts";
+import type { Figure } from "../runs/figures.ts";
+
+type EpisodeEvent = Extract<RunEvent, { type: "episode" }>;
+
+const SHOWN_REPLY_CHARACTERS = 1200;
+const SHOWN_ACTIONS = 60;
+const BAR_WIDTH = 24;
+
+/** Replies and file names may hold escape codes. Shown as text, they do nothing. */
+export function printable(text: string): string {
+  const code = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return text.replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, code);
+}
+
+export function say(message: string): void {
+  process.stderr.write(`${printable(message)}\n`);
+}
+
+export function figureTable(figures: readonly Figure[]): string {
+  const width = Math.max(...figures.map(([label]) => label.length)) + 2;
+  return figures.map(([label, value]) => label.padEnd(width) + value).join("\n");
+}
+
+function headline({ command, plannedEpisodes, settings, model, device }: RunInfo): string {
+  const episodes = `${plannedEpisodes} ${command} episode${plannedEpisodes === 1 ? "" : "s"}`;
+  if (!model || !device)
+    return `Running ${episodes} with the ${settings.policy} policy, seed ${settings.seed}`;
+  const threads =
+    device.type === "cpu" ? `, ${device.threads} thread${device.threads === 1 ? "" : "s"}` : "";
+  const where = `${device.type.toUpperCase()} (${device.name}${threads})`;
+  return `Running ${episodes} with ${model.name} on ${where}, guard ${settings.guard}, seed ${settings.seed}`;
+}
+
+const indent = (text: string): string => text.replace(/^/gm, "  ");
+
+function showReply({ step, reply }: StepRecord): string {
+  const cut = reply.length > SHOWN_REPLY_CHARACTERS ? " ... (the rest is in steps.jsonl)" : "";
+  return `Reply at step ${step}:\n${indent(reply.slice(0, SHOWN_REPLY_CHARACTERS) + cut)}`;
+}
+
+function showEpisode({ episode, steps, draw }: EpisodeEvent): string {
+  const actions = steps.flatMap(({ action }) => action ?? []);
+  const more = actions.length > SHOWN_ACTIONS ? " ..." : "";
+  const telling = steps.find((step) => step.rejection) ?? steps[0];
+  return [
+    `Episode ${episode.episode} starts from:\n${indent(draw())}`,
+    ...(telling ? [showReply(telling)] : []),
+    `Actions: ${actions.slice(0, SHOWN_ACTIONS).join(" ") || "none"}${more}`,
+    `Outcome: ${episode.outcome}${episode.message ? `: ${episode.message}` : ""}`,
+  ].join("\n");
+}
+
+/** Shows a run on standard error: one episode in full, then a bar, or a line per tenth in a log. */
+export class Progress {
+  readonly #isLive = process.stderr.isTTY;
+  #planned = 0;
+  #done = 0;
+  #successes = 0;
+  #steps = 0;
+  #drawnAt = performance.now();
+
+  show(event: RunEvent): void {
+    if (event.type === "notice") say(`warning: ${event.message}`);
+    if (event.type === "start") {
+      this.#planned = event.run.plannedEpisodes;
+      say(headline(event.run));
+    }
+    if (event.type === "step") {
+      this.#steps += 1;
+      this.#draw(false);
+    }
+    if (event.type === "episode") {
+      this.#done += 1;
+      if (event.episode.outcome === "success") this.#successes += 1;
+      if (this.#done === 1) {
+        this.#clear();
+        say(`\n${showEpisode(event)}\n`);
+      }
+      const tenth = (done: number): number => Math.floor((10 * done) / this.#planned);
+      this.#draw(tenth(this.#done) > tenth(this.#done - 1));
+    }
+    if (event.type === "end") {
+      this.#clear();
+      if (!this.#isLive) say("");
+    }
+  }
+
+  #clear(): void {
+    if (this.#isLive) process.stderr.write("\r\x1b[K");
+  }
+
+  #draw(now: boolean): void {
+    if (!now && performance.now() - this.#drawnAt < (this.#isLive ? 100 : 30_000)) return;
+    this.#drawnAt = performance.now();
+    const counts = `${this.#done}/${this.#planned} episodes, ${this.#successes} successful, ${this.#steps} steps`;
+    if (!this.#isLive) return say(counts);
+    const bar = "#".repeat((BAR_WIDTH * this.#done) / this.#planned).padEnd(BAR_WIDTH, "-");
+    this.#clear();
+    process.stderr.write(`[${bar}] ${counts}`.slice(0, (process.stderr.columns || 80) - 1));
+  }
+}

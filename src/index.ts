@@ -1,0 +1,48 @@
+/** The library. Everything exported here is kept working in later releases, so it is little. */
+import type { z } from "zod";
+import type { Origin } from "./files/fields.ts";
+import type { RunSummary } from "./runs/events.ts";
+import type { RunOptions } from "./runs/run.ts";
+import { readLaunch } from "./tasks/launch.ts";
+import { mazeCommand } from "./tasks/maze/command.ts";
+import type { MazeScore } from "./tasks/maze/score.ts";
+import type { mazeSettings } from "./tasks/maze/settings.ts";
+
+export { Fault, InputError } from "./errors.ts";
+export type { Outcome } from "./loop/outcomes.ts";
+export type { EpisodeRecord, StepRecord } from "./loop/records.ts";
+export type { RunEvent, RunInfo, RunSummary } from "./runs/events.ts";
+export type { RunOptions } from "./runs/run.ts";
+
+/** The flags of `soda maze`, in camelCase. */
+export type MazeSettings = z.input<typeof mazeSettings>;
+export type MazeSummary = RunSummary & MazeScore;
+
+const FROM_CODE: Origin = { placeOf: (path) => ({ file: ["settings", ...path].join(".") }) };
+
+/**
+ * Runs pick-and-place trials and writes their run folder. Bad settings or files reject with an
+ * `InputError` before anything runs; after that, look at the summary's `status`.
+ *
+ * @example
+ * const summary = await runMaze({ size: 9, density: "0.1-0.3", trials: 100 });
+ * console.log(summary.successRate, summary.stepLatencyMs.p95);
+ */
+export function runMaze(settings: MazeSettings = {}, options?: RunOptions): Promise<MazeSummary> {
+  return mazeCommand.run(settings, FROM_CODE, options);
+}
+
+/**
+ * Runs a launch file.
+ *
+ * @example
+ * const summary = await launch("maze-9x9", { trials: 20 });
+ */
+export async function launch(
+  file: string,
+  overrides: Readonly<Record<string, unknown>> = {},
+  options?: RunOptions,
+): Promise<RunSummary> {
+  const { command, settings, origin } = readLaunch(file, overrides);
+  return command.run(settings, origin, options);
+}

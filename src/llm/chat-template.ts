@@ -1,0 +1,66 @@
+import { Template } from "@huggingface/jinja";
+import type { LlamaModel, Token } from "node-llama-cpp";
+import { inputErrorAt, messageOf } from "../errors.ts";
+import type { Message } from "../loop/contracts.ts";
+
+export interface RenderedPrompt {
+  readonly tokens: Token[];
+  /** A think tag that the template opened. It belongs to the reply, which is reasoning so far. */
+  readonly opening: string;
+}
+
+function controlTokenPattern(model: LlamaModel): RegExp {
+  const texts = model.fileInfo.metadata.tokenizer.ggml.tokens.filter(
+    (text, id) => text.length > 1 && model.getTokenAttributes(id as Token).control,
+  );
+  const escaped = texts.map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  return new RegExp(escaped.join("|") || "(?!)", "g");
+}
+
+/** Turns messages into tokens by the template that the GGUF carries. */
+export class ChatTemplate {
+  readonly #model: LlamaModel;
+  readonly #file: string;
+  readonly #source: string;
+  readonly #controlTokens: RegExp;
+  #template: Template | undefined;
+
+  constructor(model: LlamaModel, file: string) {
+    const source = model.fileInfo.metadata.tokenizer.chat_template;
+    if (!source)
+      throw inputErrorAt({ file }, "has no chat template; use an instruct or chat model");
+    this.#model = model;
+    this.#file = file;
+    this.#source = source;
+    this.#controlTokens = controlTokenPattern(model);
+  }
+
+  render(messages: readonly Message[], prefill = ""): RenderedPrompt {
+    const text = this.#apply(messages.map((m) => ({ ...m, content: this.#asText(m.content) })));
+    const opening = /<think>\s*$/.exec(text)?.[0] ?? "";
+    const rest = prefill.startsWith(opening) ? prefill.slice(opening.length) : prefill;
+    const tokens = this.#model.tokenize(text + this.#asText(rest), true);
+    const { bos, shouldPrependBosToken } = this.#model.tokens;
+    if (shouldPrependBosToken && bos !== null && tokens[0] !== bos) tokens.unshift(bos);
+    return { tokens, opening: prefill === "" ? opening : "" };
+  }
+
+  #apply(messages: readonly Message[]): string {
+    try {
+      this.#template ??= new Template(this.#source);
+      return this.#template.render({
+        messages,
+        add_generation_prompt: true,
+        bos_token: this.#model.tokens.bosString ?? "",
+        eos_token: this.#model.tokens.eosString ?? "",
+      });
+    } catch (error) {
+      throw inputErrorAt({ file: this.#file }, `its chat template failed: ${messageOf(error)}`);
+    }
+  }
+
+  /** A reply that spells out a control token must not end a turn when it is sent back. */
+  #asText(content: string): string {
+    return content.replace(this.#controlTokens, (token) => `${token[0]} ${token.slice(1)}`);
+  }
+}

@@ -1,0 +1,58 @@
+import { createHash } from "node:crypto";
+import { createReadStream, existsSync, readdirSync, statSync } from "node:fs";
+import { basename, join } from "node:path";
+import { buffer } from "node:stream/consumers";
+import { pipeline } from "node:stream/promises";
+import { type GgufFileInfo, readGgufFileInfo } from "node-llama-cpp";
+import { inputErrorAt, messageOf } from "../errors.ts";
+import { packagePath } from "../files/package.ts";
+
+function bundledNames(): string[] {
+  const files = readdirSync(packagePath("models")).filter((file) => file.endsWith(".gguf"));
+  return files.map((file) => basename(file, ".gguf"));
+}
+
+/** `model` is a bundled name or a path. */
+export function locateModel(model: string): string {
+  if (bundledNames().includes(model)) return join(packagePath("models"), `${model}.gguf`);
+  if (!existsSync(model)) {
+    const advice = `give a .gguf file or a bundled model (${bundledNames().join(", ")})`;
+    throw inputErrorAt({ file: model }, `no such model file; ${advice}`);
+  }
+  if (!statSync(model).isFile()) throw inputErrorAt({ file: model }, "is not a .gguf file");
+  return model;
+}
+
+/** Refuses a file that llama.cpp would fail on with a less helpful message. */
+export async function inspectGguf(file: string): Promise<GgufFileInfo> {
+  const { size } = statSync(file);
+  const truncated = (where: string): Error =>
+    inputErrorAt({ file }, `truncated: it ends at byte ${size}, ${where}; fetch it again`);
+  const magic = (await buffer(createReadStream(file, { end: 3 }))).toString("latin1");
+  if (!"GGUF".startsWith(magic)) {
+    throw inputErrorAt({ file }, 'not a GGUF model: its first bytes are not "GGUF"');
+  }
+  if (size < 24) throw truncated("inside the header");
+  const info = await readGgufFileInfo(file, { sourceType: "filesystem", logWarnings: false }).catch(
+    (error: unknown) => {
+      throw inputErrorAt({ file }, `truncated or damaged header: ${messageOf(error)}`);
+    },
+  );
+  if ((info.infoEndOffset ?? 0) > size) throw truncated("inside the header");
+  const missing = info.tensorInfo?.find(({ fileOffset }) => fileOffset >= size);
+  if (missing) throw truncated(`before the tensor ${missing.name}`);
+  return info;
+}
+
+export function parameterCount({ fullTensorInfo = [] }: GgufFileInfo): number {
+  const sizes = fullTensorInfo.map(({ dimensions }) =>
+    dimensions.reduce<number>((product, length) => product * Number(length), 1),
+  );
+  return sizes.reduce((sum, size) => sum + size, 0);
+}
+
+export async function sha256Of(file: string): Promise<string> {
+  const hash = createHash("sha256");
+  await pipeline(createReadStream(file), hash);
+  return hash.digest("hex");
+}

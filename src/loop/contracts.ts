@@ -1,0 +1,78 @@
+import type { Random } from "../random.ts";
+import type { Judged } from "./judged.ts";
+import type { Ending, Rejection } from "./outcomes.ts";
+
+export interface Message {
+  readonly role: "system" | "user" | "assistant";
+  readonly content: string;
+}
+
+/** What a reply came to: an action, or the reason it holds none that can be used. */
+export type Answer<Action> =
+  | { readonly action: Action; readonly rejection?: undefined }
+  | { readonly action?: Action | undefined; readonly rejection: Rejection };
+
+/** The rules of a task, as pure functions. */
+export interface World<State, Action> {
+  readonly name: string;
+  /** Raised whenever the text that a model sees changes. */
+  readonly promptVersion: number;
+  describe(state: State): Message[];
+  parse(reply: string, state: State): Answer<Action>;
+  /** Why the action is illegal, or undefined when it is legal. */
+  check(state: State, action: Action): Rejection | undefined;
+  legalActions(state: State): Action[];
+  apply(judged: Judged<State, Action>): State;
+  /** Defined once the task is over by its own rules. */
+  ending(state: State): Ending | undefined;
+  /** Equal for equal situations. A world with its own repetition rule leaves it out. */
+  loopKey?(state: State): string;
+  /** The spelling used in logs. `parse` reads it back. */
+  spell(action: Action): string;
+  /** The state as it is stored in the run folder. */
+  record(state: State): object;
+  /** A picture for the terminal. */
+  draw(state: State): string;
+}
+
+/** One call to a language model. */
+export interface Call {
+  readonly prompt: readonly Message[];
+  /** The start of the reply, when it was given to the model. */
+  readonly prefill?: string;
+  readonly reply: string;
+  /** `cached` counts the prompt tokens that did not need evaluating again. */
+  readonly tokens?: { readonly prompt: number; readonly cached: number; readonly reply: number };
+  readonly timeToFirstTokenMs?: number;
+  readonly latencyMs?: number;
+  /** Why a guard did not accept this reply. */
+  readonly rejection?: Rejection;
+}
+
+export interface Question<State> {
+  readonly state: State;
+  readonly prompt: readonly Message[];
+  readonly random: Random;
+  readonly signal: AbortSignal;
+  /** Reports each call as it ends, so that a step cut short still has its record. */
+  readonly log: (call: Call) => void;
+}
+
+/** Gets an answer. The loop judges it, whatever the policy has checked itself. */
+export interface Policy<State, Action> {
+  decide(question: Question<State>): Promise<Answer<Action>>;
+}
+
+/** What a body measured while acting, such as `motionS`. */
+export type ActReport = Readonly<Record<string, number>>;
+
+/** Senses and acts. Any rejection of these promises is a fault, never the policy's mistake. */
+export interface Body<State, Action> {
+  /** Brings the body to the start of an episode. */
+  reset(start: State, signal: AbortSignal): Promise<void>;
+  observe(signal: AbortSignal): Promise<State>;
+  /** Resolves once the action is confirmed done. */
+  act(judged: Judged<State, Action>, signal: AbortSignal): Promise<ActReport | undefined>;
+  /** Resolves once nothing moves. Safe to call at any time. */
+  halt(): Promise<void>;
+}

@@ -1,0 +1,20 @@
+import type { Policy, Question, World } from "../loop/contracts.ts";
+
+/** A policy that needs no model. Its logged reply is the action alone. */
+export function scriptedPolicy<State, Action>(
+  world: World<State, Action>,
+  choose: (question: Question<State>) => Action | Promise<Action>,
+): Policy<State, Action> {
+  return {
+    async decide(question) {
+      const action = await choose(question);
+      question.log({ prompt: question.prompt, reply: `Act: ${world.spell(action)}` });
+      return { action };
+    },
+  };
+}
+
+/** Uniform over the legal actions. */
+export function randomPolicy<State, Action>(world: World<State, Action>): Policy<State, Action> {
+  return scriptedPolicy(world, ({ state, random }) => random.pick(world.legalActions(state)));
+}

@@ -1,0 +1,97 @@
+import { setMaxListeners } from "node:events";
+import { messageOf } from "../errors.ts";
+import type { ModelSession } from "../llm/contracts.ts";
+import type { Policy } from "../loop/contracts.ts";
+import { runEpisode } from "../loop/episode.ts";
+import type { EpisodeRecord, StepRecord } from "../loop/records.ts";
+import { randomPolicy, scriptedPolicy } from "../policies/baselines.ts";
+import { ModelPolicy } from "../policies/model.ts";
+import { Random } from "../random.ts";
+import type { Sink } from "./events.ts";
+import type { CommonSettings } from "./settings.ts";
+import type { Lane, Task } from "./task.ts";
+
+export interface Worker<State, Action> {
+  readonly lane: Lane<State, Action>;
+  readonly session: ModelSession | undefined;
+}
+
+export interface Batch<State, Action, Facts extends object> {
+  readonly task: Task<State, Action, Facts, object>;
+  readonly settings: CommonSettings;
+  readonly workers: readonly Worker<State, Action>[];
+  readonly emit: Sink;
+  readonly count: (episode: EpisodeRecord & Facts, steps: readonly StepRecord[]) => void;
+  readonly signal: AbortSignal | undefined;
+}
+
+async function playEpisode<State, Action, Facts extends object>(
+  { task, settings, emit, count }: Batch<State, Action, Facts>,
+  { lane, session }: Worker<State, Action>,
+  episode: number,
+  signal: AbortSignal,
+): Promise<EpisodeRecord> {
+  const { world } = task;
+  const setup = task.setup(episode);
+  await session?.forget();
+  const policy: Policy<State, Action> = session
+    ? new ModelPolicy(world, session, settings)
+    : settings.policy === "solver"
+      ? scriptedPolicy(world, (question) => lane.solve(question))
+      : randomPolicy(world);
+  const steps: StepRecord[] = [];
+  const { record, state } = await runEpisode(
+    {
+      episode,
+      start: setup.start,
+      world,
+      policy,
+      body: lane.bodyFor(setup.start),
+      random: new Random("policy", settings.seed, episode),
+      limits: {
+        maxSteps: setup.maxSteps,
+        maxVisits: setup.maxVisits,
+        stepTimeoutMs: settings.stepTimeout * 1000,
+        episodeTimeoutMs: settings.episodeTimeout * 1000,
+      },
+      regretOf: lane.regretOf,
+      onStep(step) {
+        steps.push(step);
+        emit({ type: "step", step });
+      },
+    },
+    { signal, onPhase: (phase) => emit({ type: "phase", episode, phase }) },
+  );
+  const full = { ...record, ...task.factsOf(setup, { record, steps, state }) };
+  count(full, steps);
+  emit({ type: "episode", episode: full, steps, draw: () => world.draw(setup.start) });
+  return record;
+}
+
+/** Plays every episode. A fault stops all of them; its message is the result. */
+export async function playBatch<State, Action, Facts extends object>(
+  batch: Batch<State, Action, Facts>,
+): Promise<string | undefined> {
+  const halt = new AbortController();
+  const stop = (): void => halt.abort();
+  setMaxListeners(0, halt.signal);
+  batch.signal?.addEventListener("abort", stop);
+  if (batch.signal?.aborted) stop();
+  let next = 0;
+  let fault: string | undefined;
+
+  const work = async (worker: Worker<State, Action>): Promise<void> => {
+    while (next < batch.task.episodes && !halt.signal.aborted) {
+      const episode = next++;
+      const { outcome, message } = await playEpisode(batch, worker, episode, halt.signal).catch(
+        (error: unknown) => ({ outcome: "fault", message: messageOf(error) }),
+      );
+      if (outcome !== "fault") continue;
+      fault ??= `episode ${episode}: ${message}`;
+      stop();
+    }
+  };
+  await Promise.all(batch.workers.map(work));
+  batch.signal?.removeEventListener("abort", stop);
+  return fault;
+}

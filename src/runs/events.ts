@@ -1,0 +1,61 @@
+import type { Device, ModelInfo } from "../llm/contracts.ts";
+import type { EpisodeRecord, StepRecord } from "../loop/records.ts";
+import type { CommonSettings } from "./settings.ts";
+import type { Figures } from "./summary.ts";
+
+/** The version of the run folder's layout. */
+export const RUN_FORMAT = 1;
+
+/** `run.json`. Each world adds its robot or engine. */
+export interface RunInfo {
+  readonly format: number;
+  readonly command: string;
+  readonly settings: CommonSettings;
+  readonly seed: number;
+  readonly packageVersion: string;
+  readonly promptVersion: number;
+  readonly model: ModelInfo | null;
+  readonly device: Device | null;
+  readonly plannedEpisodes: number;
+  readonly startedAt: string;
+  readonly host: {
+    readonly node: string;
+    readonly platform: string;
+    readonly cpu: string;
+    readonly cores: number;
+  };
+}
+
+/** `summary.json`. Each world adds figures of its own. */
+export interface RunSummary extends Figures {
+  readonly command: string;
+  readonly status: "finished" | "aborted" | "fault";
+  /** The cause, when the status is `fault`. */
+  readonly fault?: string;
+  readonly folder: string;
+  readonly policy: CommonSettings["policy"];
+  readonly guard: CommonSettings["guard"];
+  readonly model: string | null;
+  readonly device: Device["type"] | null;
+  readonly notices: readonly string[];
+  readonly plannedEpisodes: number;
+  readonly elapsedS: number;
+}
+
+export type RunEvent =
+  | { readonly type: "notice"; readonly message: string }
+  | { readonly type: "start"; readonly run: RunInfo }
+  /** The machine entered a state: `reset`, `observe`, `orient`, `decide`, `act`, `halt`... */
+  | { readonly type: "phase"; readonly episode: number; readonly phase: string }
+  | { readonly type: "step"; readonly step: StepRecord }
+  | {
+      readonly type: "episode";
+      readonly episode: EpisodeRecord;
+      readonly steps: readonly StepRecord[];
+      /** Draws the episode's start as text. */
+      readonly draw: () => string;
+    }
+  | { readonly type: "end"; readonly summary: RunSummary };
+
+/** Where events go. An error thrown here is a fault. */
+export type Sink = (event: RunEvent) => void;

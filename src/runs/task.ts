@@ -1,0 +1,51 @@
+import type { ModelInfo } from "../llm/contracts.ts";
+import type { Body, Question, World } from "../loop/contracts.ts";
+import type { EpisodeRecord, StepRecord } from "../loop/records.ts";
+
+/** An episode's start. It depends only on the run's settings and the episode's index. */
+export interface Setup<State> {
+  readonly start: State;
+  readonly maxSteps: number;
+  readonly maxVisits: number;
+}
+
+/** What one episode in flight needs for itself. A lane is used by one episode after another. */
+export interface Lane<State, Action> {
+  bodyFor(start: State): Body<State, Action>;
+  /** The teacher's choice, for `--policy solver`. No other policy can reach it. */
+  solve(question: Question<State>): Action | Promise<Action>;
+  readonly regretOf?: ((state: State, action: Action) => number | Promise<number>) | undefined;
+  close(): Promise<void>;
+}
+
+export interface FinishedEpisode<State> {
+  readonly record: EpisodeRecord;
+  readonly steps: readonly StepRecord[];
+  /** The last state observed. */
+  readonly state: State;
+}
+
+/** Works out a world's own figures from the records alone, in bounded memory. */
+export interface Scorer<Facts, Score> {
+  /** Called for every episode that counts: not for an abort or a fault. */
+  add(episode: EpisodeRecord & Facts, steps: readonly StepRecord[]): void;
+  result(): Score;
+}
+
+/** A world made ready for one run: its input files are read and checked. */
+export interface Task<State, Action, Facts extends object, Score extends object> {
+  readonly world: World<State, Action>;
+  readonly episodes: number;
+  readonly bundledModel: string;
+  /** A state whose prompt is about as long as any in the run. */
+  readonly largestState: State;
+  /** Fields for `run.json`, such as the robot. */
+  readonly about: object;
+  /** What the user should know before the run starts. */
+  notices(model: ModelInfo | undefined): string[];
+  setup(episode: number): Setup<State>;
+  openLane(): Promise<Lane<State, Action>>;
+  /** The world's own fields for `episodes.jsonl`. */
+  factsOf(setup: Setup<State>, finished: FinishedEpisode<State>): Facts;
+  createScorer(): Scorer<Facts, Score>;
+}

@@ -1,0 +1,95 @@
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { basename, dirname, extname, join, resolve, win32 } from "node:path";
+import { inputErrorAt } from "../../../errors.ts";
+import type { Grid } from "../../../worlds/maze/grid.ts";
+import type { LoadedMap } from "./checks.ts";
+import { readMovingAiGrid, readScenarioRows, type ScenarioRow, scenarioMaze } from "./moving-ai.ts";
+import { readStructuredMap } from "./structured-map.ts";
+import { readTextMap } from "./text-map.ts";
+
+const STRUCTURED = [".yaml", ".yml", ".json"];
+const EXTENSIONS = [".txt", ...STRUCTURED, ".scen", ".map"];
+const byName = new Intl.Collator("en", { numeric: true }).compare;
+
+const extensionOf = (file: string): string => extname(file).toLowerCase();
+const mapNameOf = (row: ScenarioRow): string => win32.basename(row.map).toLowerCase();
+
+function filesIn(folder: string, extensions: readonly string[]): string[] {
+  return readdirSync(folder)
+    .filter((name) => !name.startsWith(".") && extensions.includes(extensionOf(name)))
+    .sort(byName)
+    .map((name) => join(folder, name));
+}
+
+function expand(path: string): string[] {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats) throw inputErrorAt({ file: path }, "no such file or folder");
+  if (!stats.isDirectory()) return [path];
+  const files = filesIn(path, EXTENSIONS);
+  if (files.length === 0)
+    throw inputErrorAt({ file: path }, `holds no map files (${EXTENSIONS.join(", ")})`);
+  return files;
+}
+
+/**
+ * Reads and checks every map. A `.scen` finds its `.map` among those given, else beside it. A
+ * `.map` that no given scenario uses is played with the scenarios beside it that name it.
+ */
+export function loadMaps(paths: readonly string[]): LoadedMap[] {
+  const files = paths.flatMap(expand);
+  const givenGrids = files.filter((file) => extensionOf(file) === ".map");
+  const grids = new Map<string, Grid>();
+  const gridIn = (file: string): Grid => {
+    const grid = grids.get(resolve(file)) ?? readMovingAiGrid(file);
+    grids.set(resolve(file), grid);
+    return grid;
+  };
+
+  const fromScenario = (file: string): LoadedMap[] => {
+    const folder = dirname(file);
+    const isBeside = (grid: string): boolean => resolve(dirname(grid)) === resolve(folder);
+    const candidates = [
+      ...givenGrids.filter(isBeside),
+      ...givenGrids,
+      ...filesIn(folder, [".map"]),
+    ];
+    return readScenarioRows(file).map((row) => {
+      const named = candidates.find((grid) => basename(grid).toLowerCase() === mapNameOf(row));
+      const source = named ?? join(folder, row.map);
+      if (!existsSync(source)) {
+        throw inputErrorAt(
+          { file, line: row.line },
+          `its map ${row.map} is not beside it; pass that file too`,
+        );
+      }
+      return scenarioMaze(file, row, gridIn(source));
+    });
+  };
+
+  const fromLoneGrid = (file: string): LoadedMap[] => {
+    const grid = gridIn(file);
+    const mazes = filesIn(dirname(file), [".scen"]).flatMap((scenario) =>
+      readScenarioRows(scenario)
+        .filter((row) => mapNameOf(row) === basename(file).toLowerCase())
+        .map((row) => scenarioMaze(scenario, row, grid)),
+    );
+    if (mazes.length === 0) {
+      throw inputErrorAt(
+        { file },
+        "has no start or goal, and no .scen file beside it names it; pass its .scen file too",
+      );
+    }
+    return mazes;
+  };
+
+  const loaded = files.map((file): LoadedMap[] | string => {
+    const extension = extensionOf(file);
+    if (extension === ".map") return file;
+    if (extension === ".scen") return fromScenario(file);
+    return [STRUCTURED.includes(extension) ? readStructuredMap(file) : readTextMap(file)];
+  });
+  return loaded.flatMap((entry) => {
+    if (typeof entry !== "string") return entry;
+    return grids.has(resolve(entry)) ? [] : fromLoneGrid(entry);
+  });
+}

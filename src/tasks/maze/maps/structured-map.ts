@@ -1,0 +1,86 @@
+import { z } from "zod";
+import { inputErrorAt } from "../../../errors.ts";
+import { type Document, readDocument } from "../../../files/document.ts";
+import { knownKeys, parseFields, whole } from "../../../files/fields.ts";
+import { filledLines } from "../../../files/text.ts";
+import { Grid } from "../../../worlds/maze/grid.ts";
+import { checkOnGrid, checkSize, type LoadedMap, PIECES } from "./checks.ts";
+import { type Drawing, mazeFrom, readDrawing } from "./text-map.ts";
+
+const index = whole(-1e6, 1e6);
+const side = whole(1, 1e6);
+const cell = z.preprocess(
+  // `(1,2)` is how prompts and logs spell a cell; YAML reads it as text.
+  (value) => (typeof value === "string" ? value.replace(/^\s*\(|\)\s*$/g, "").split(",") : value),
+  z.tuple([index, index], { error: "expected [row, col]" }),
+);
+
+const mapSchema = z.strictObject({
+  name: z.string().optional(),
+  description: z.string().optional(),
+  grid: z
+    .union([z.string(), z.array(z.string())], { error: "expected quoted rows of a text map" })
+    .optional(),
+  rows: side.optional(),
+  cols: side.optional(),
+  size: side.optional(),
+  obstacles: z.array(cell, { error: "expected a list of [row, col]" }).nullish(),
+  arm: cell.optional(),
+  object: cell.optional(),
+  target: cell.optional(),
+});
+
+type Fields = z.output<typeof mapSchema>;
+
+function drawingOf(fields: Fields, { placeOf }: Document): Drawing {
+  const { grid, size, rows = size, cols = size } = fields;
+  if (grid === undefined) {
+    if (rows === undefined || cols === undefined) {
+      throw inputErrorAt(placeOf([]), "give the map's rows and cols, its size, or a drawn grid");
+    }
+    checkSize(rows, cols, placeOf([size === undefined ? "rows" : "size"]));
+    return { grid: new Grid(rows, cols, []), pieces: {} };
+  }
+  const place = placeOf(["grid"]);
+  const drawn =
+    typeof grid === "string"
+      ? filledLines(grid).map(({ text, line }) => ({
+          text,
+          placeAt: () => ({ file: place.file, line: (place.line ?? 0) + line }),
+        }))
+      : grid.map((text, row) => ({ text, placeAt: () => placeOf(["grid", row]) }));
+  const drawing = readDrawing(drawn, place);
+  if (
+    (rows ?? drawing.grid.rows) !== drawing.grid.rows ||
+    (cols ?? drawing.grid.cols) !== drawing.grid.cols
+  ) {
+    throw inputErrorAt(
+      place,
+      `the drawn grid is ${drawing.grid.rows}x${drawing.grid.cols}, which is not the size given`,
+    );
+  }
+  return drawing;
+}
+
+/** YAML or JSON: coordinates, a drawn grid, or a drawn grid with pieces placed by coordinates. */
+export function readStructuredMap(file: string): LoadedMap {
+  const document = readDocument(file, (path) => knownKeys(mapSchema, path));
+  const fields = parseFields(mapSchema, document.data, document);
+  const { grid, pieces } = drawingOf(fields, document);
+  const obstacles = fields.obstacles ?? [];
+  for (const [i, obstacle] of obstacles.entries()) {
+    if (!grid.contains(obstacle))
+      checkOnGrid(grid, "obstacle", obstacle, document.placeOf(["obstacles", i]));
+  }
+  for (const piece of PIECES) {
+    const given = fields[piece];
+    if (!given) continue;
+    const place = document.placeOf([piece]);
+    if (pieces[piece]) throw inputErrorAt(place, `the ${piece} is also drawn in the grid`);
+    pieces[piece] = { cell: given, place };
+  }
+  return mazeFrom(
+    { grid: new Grid(grid.rows, grid.cols, [...grid.obstacles, ...obstacles]), pieces },
+    { file },
+  );
+}

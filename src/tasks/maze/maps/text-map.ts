@@ -1,0 +1,99 @@
+import { inputErrorAt, type Place } from "../../../errors.ts";
+import { filledLines, readText } from "../../../files/text.ts";
+import { type Cell, Grid, MAX_SIDE, spellCell } from "../../../worlds/maze/grid.ts";
+import { checkSize, type LoadedMap, type Piece, solvableMaze } from "./checks.ts";
+
+const PIECE_OF: Readonly<Record<string, Piece>> = { A: "arm", O: "object", T: "target" };
+const MARKS = "AOT#.";
+
+export interface DrawnRow {
+  readonly text: string;
+  readonly placeAt: (column: number) => Place;
+}
+
+export interface Drawing {
+  readonly grid: Grid;
+  readonly pieces: Partial<Record<Piece, { readonly cell: Cell; readonly place: Place }>>;
+}
+
+/** Spaces, tabs, commas, semicolons, bars and quotes only separate cells. */
+function marksIn(text: string): { mark: string; column: number }[] {
+  return Array.from(text.matchAll(/[^\s,;|"]/gu), (m) => ({
+    mark: m[0].toUpperCase(),
+    column: m.index + 1,
+  }));
+}
+
+/**
+ * A title or a note, not a row. A row with a typing mistake must not be skipped silently, so this
+ * needs a real word: three letters together, two of them different and neither a map mark.
+ */
+function isRemark(text: string): boolean {
+  const words = text.toUpperCase().match(/\p{L}{3,}/gu) ?? [];
+  const hasWord = words.some((word) => new Set(word.replace(/[AOT]/g, "")).size >= 2);
+  const marks = marksIn(text);
+  return hasWord && marks.filter(({ mark }) => ".#".includes(mark)).length < marks.length / 3;
+}
+
+export function readDrawing(rows: readonly DrawnRow[], whole: Place): Drawing {
+  const [first] = rows;
+  if (!first) throw inputErrorAt(whole, "holds no map");
+  const cols = marksIn(first.text).length;
+  const obstacles: Cell[] = [];
+  const pieces: Drawing["pieces"] = {};
+  for (const [row, { text, placeAt }] of rows.entries()) {
+    const marks = marksIn(text);
+    const stray = marks.find(({ mark }) => !MARKS.includes(mark));
+    if (stray) {
+      const found = JSON.stringify(String.fromCodePoint(text.codePointAt(stray.column - 1) ?? 0));
+      throw inputErrorAt(
+        placeAt(stray.column),
+        `unknown mark ${found}; a map has only A, O, T, # and .`,
+      );
+    }
+    if (row >= MAX_SIDE || marks.length > MAX_SIDE)
+      checkSize(rows.length, marks.length, placeAt(1));
+    if (marks.length !== cols) {
+      throw inputErrorAt(
+        placeAt(1),
+        `ragged map: this row has ${marks.length} cells and the first has ${cols}`,
+      );
+    }
+    for (const [col, { mark, column }] of marks.entries()) {
+      if (mark === "#") obstacles.push([row, col]);
+      const piece = PIECE_OF[mark];
+      if (!piece) continue;
+      const earlier = pieces[piece];
+      if (earlier) {
+        throw inputErrorAt(
+          placeAt(column),
+          `a second ${piece} (${mark}); the first is at ${spellCell(earlier.cell)}`,
+        );
+      }
+      pieces[piece] = { cell: [row, col], place: placeAt(column) };
+    }
+  }
+  return { grid: new Grid(rows.length, cols, obstacles), pieces };
+}
+
+export function mazeFrom({ grid, pieces }: Drawing, whole: Place): LoadedMap {
+  const need = (piece: Piece): { cell: Cell; place: Place } => {
+    const found = pieces[piece];
+    if (!found)
+      throw inputErrorAt(whole, `the map has no ${piece} (${piece.charAt(0).toUpperCase()})`);
+    return found;
+  };
+  const cells = { arm: need("arm").cell, object: need("object").cell, target: need("target").cell };
+  return { start: solvableMaze(grid, cells, (piece) => need(piece).place), file: whole.file };
+}
+
+export function readTextMap(file: string): LoadedMap {
+  const lines = filledLines(readText(file));
+  const isRow = ({ text }: { text: string }): boolean => !isRemark(text);
+  const drawn = lines.slice(Math.max(0, lines.findIndex(isRow)), lines.findLastIndex(isRow) + 1);
+  const rows = drawn.map(({ text, line }) => ({
+    text,
+    placeAt: (column: number) => ({ file, line, column }),
+  }));
+  return mazeFrom(readDrawing(rows, { file }), { file });
+}

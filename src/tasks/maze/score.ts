@@ -1,0 +1,81 @@
+import type { EpisodeRecord, StepRecord } from "../../loop/records.ts";
+import {
+  increment,
+  type RateSummary,
+  rateOf,
+  Sample,
+  type SampleSummary,
+} from "../../runs/statistics.ts";
+import type { Scorer } from "../../runs/task.ts";
+
+/** The maze's own fields in `episodes.jsonl`. */
+export interface MazeFacts {
+  /** The file's base name, and the line of a scenario's row. */
+  readonly map?: string;
+  readonly mapLine?: number;
+  readonly rows: number;
+  readonly cols: number;
+  readonly obstacles: number;
+  /** The robot's name, or `grid`. */
+  readonly body: string;
+  readonly optimalSteps: number;
+}
+
+export interface MazeScore {
+  /** Steps of solved trials, pick and drop included. */
+  readonly pathLength: SampleSummary;
+  /** The solver's steps on those same trials. */
+  readonly optimalPathLength: SampleSummary;
+  /** Solved trials that took no more steps than the solver. */
+  readonly shortestPath: RateSummary;
+  /** Steps wasted per action carried out. */
+  readonly regret: SampleSummary;
+  /** Seconds that the arm moved in solved trials, travel between trials excluded. */
+  readonly motionS: SampleSummary;
+  readonly bodies: Partial<Record<string, number>>;
+  readonly successBySize: Readonly<Record<string, RateSummary>>;
+}
+
+export class MazeScorer implements Scorer<MazeFacts, MazeScore> {
+  readonly #length = new Sample();
+  readonly #optimal = new Sample();
+  readonly #regret = new Sample();
+  readonly #motion = new Sample();
+  readonly #bodies: MazeScore["bodies"] = {};
+  readonly #bySize = new Map<string, { solved: number; trials: number }>();
+  #solved = 0;
+  #shortest = 0;
+
+  add(episode: EpisodeRecord & MazeFacts, steps: readonly StepRecord[]): void {
+    const key = `${episode.rows}x${episode.cols}`;
+    const size = this.#bySize.get(key) ?? { solved: 0, trials: 0 };
+    this.#bySize.set(key, size);
+    size.trials += 1;
+    increment(this.#bodies, episode.body);
+    this.#regret.addGroup(steps.flatMap((step) => step.regret ?? []));
+    if (episode.outcome !== "success") return;
+    size.solved += 1;
+    this.#solved += 1;
+    if (episode.steps === episode.optimalSteps) this.#shortest += 1;
+    this.#length.addGroup([episode.steps]);
+    this.#optimal.addGroup([episode.optimalSteps]);
+    const motions = steps.flatMap((step) => step.body?.motionS ?? []);
+    if (motions.length > 0)
+      this.#motion.addGroup([motions.reduce((sum, seconds) => sum + seconds)]);
+  }
+
+  result(): MazeScore {
+    const sizes = [...this.#bySize].sort(([a], [b]) => a.localeCompare(b, "en", { numeric: true }));
+    return {
+      pathLength: this.#length.summary(),
+      optimalPathLength: this.#optimal.summary(),
+      shortestPath: rateOf(this.#shortest, this.#solved),
+      regret: this.#regret.summary(),
+      motionS: this.#motion.summary(),
+      bodies: this.#bodies,
+      successBySize: Object.fromEntries(
+        sizes.map(([key, { solved, trials }]) => [key, rateOf(solved, trials)]),
+      ),
+    };
+  }
+}

@@ -1,0 +1,60 @@
+import { basename } from "node:path";
+import { at } from "../../errors.ts";
+import { Random } from "../../random.ts";
+import { generateMaze, MIN_FREE_CELLS, obstacleRange } from "../../worlds/maze/generate.ts";
+import { Grid } from "../../worlds/maze/grid.ts";
+import type { MazeState } from "../../worlds/maze/rules.ts";
+import { loadMaps } from "./maps/load.ts";
+import { DEFAULT_TRIALS, type MazeSettings, shapeOf } from "./settings.ts";
+
+/** Where a run's mazes come from: the generator, or files. */
+export interface MazeSource {
+  readonly count: number;
+  /** Grids that bound the run's in size and in obstacles. */
+  readonly extremes: readonly Grid[];
+  readonly notices: readonly string[];
+  maze(episode: number): MazeState;
+  origin(episode: number): { map?: string; mapLine?: number };
+}
+
+function generated(settings: MazeSettings): MazeSource {
+  const shape = shapeOf(settings);
+  const [rows, cols] = [shape.rows[1], shape.cols[1]];
+  const most = Math.min(obstacleRange(shape, rows * cols)[1], rows * cols - MIN_FREE_CELLS);
+  // The last cells have the longest numbers, and so make the longest prompt.
+  const blocked = new Grid(rows, cols, []).cells().slice(rows * cols - most);
+  const maze = (episode: number): MazeState =>
+    generateMaze(shape, "trial", new Random("maze", settings.seed, episode));
+  maze(0); // a shape with no solvable maze is refused now, not as a fault later
+  return {
+    count: settings.trials ?? DEFAULT_TRIALS,
+    extremes: [new Grid(rows, cols, blocked)],
+    notices: [],
+    maze,
+    origin: () => ({}),
+  };
+}
+
+function fromFiles(paths: readonly string[], trials: number | undefined): MazeSource {
+  const all = loadMaps(paths);
+  const maps = all.slice(0, trials);
+  return {
+    count: maps.length,
+    extremes: [...new Set(maps.map(({ start }) => start.grid))],
+    notices:
+      trials === undefined || trials === all.length
+        ? []
+        : [`each map is played once: running ${maps.length} of the ${all.length} given`],
+    maze: (episode) => at(maps, episode).start,
+    origin(episode) {
+      const { file, line } = at(maps, episode);
+      return { map: basename(file), ...(line !== undefined && { mapLine: line }) };
+    },
+  };
+}
+
+export function mazeSource(settings: MazeSettings): MazeSource {
+  return settings.map === undefined
+    ? generated(settings)
+    : fromFiles([settings.map].flat(), settings.trials);
+}
