@@ -1,10 +1,18 @@
 import { defineConfig } from "vitest/config";
 
+const project = (name: string, include: string[], exclude: string[] = []) => ({
+  extends: true as const,
+  test: { name, include, exclude },
+});
+
 export default defineConfig({
   test: {
-    include: ["test/**/*.test.ts"],
     setupFiles: ["test/support/setup.ts"],
     testTimeout: 120_000,
     hookTimeout: 120_000,
+    projects: [
+      project("node", ["test/**/*.test.ts"], ["test/install/**", "test/external/**"]),
+      project("install", ["test/install/*.test.ts"]),
+    ],
   },
 });

@@ -7,6 +7,8 @@ export interface Document {
   readonly data: unknown;
   /** Where a key stands, or the nearest enclosing key that exists. */
   readonly placeOf: (path: KeyPath) => Place;
+  /** Whether a value has no quotes and a `#` follows it, which YAML drops as a comment. */
+  readonly runsIntoComment: (path: KeyPath) => boolean;
 }
 
 const MAX_DEPTH = 16;
@@ -23,20 +25,26 @@ export function readDocument(file: string, keysAt: (path: KeyPath) => readonly s
   const [problem] = document.errors;
   if (problem) throw inputErrorAt(placeAt(problem.pos[0]), problem.message);
 
-  const placeOf = (path: KeyPath): Place => {
+  /** The node at a path, and the key or item that marks the nearest place. */
+  const find = (path: KeyPath): { node: unknown; mark: unknown } => {
     let node: unknown = document.contents;
     let mark = node;
     for (const key of path) {
-      const pair = isMap(node)
-        ? node.items.findLast(
-            (item) =>
-              isScalar(item.key) && canonicalKey(String(item.key.value), [String(key)]) === key,
-          )
-        : undefined;
+      const isKey = (written: unknown): boolean =>
+        isScalar(written) && canonicalKey(String(written.value), [String(key)]) === key;
+      const pair = isMap(node) ? node.items.findLast((item) => isKey(item.key)) : undefined;
       node = isSeq(node) ? node.items[Number(key)] : pair?.value;
       mark = pair?.key ?? node ?? mark;
     }
+    return { node, mark };
+  };
+  const placeOf = (path: KeyPath): Place => {
+    const { mark } = find(path);
     return placeAt((isNode(mark) && mark.range?.[0]) || 0);
+  };
+  const runsIntoComment = (path: KeyPath): boolean => {
+    const { node } = find(path);
+    return isScalar(node) && node.type === "PLAIN" && /^\s*#/.test(text.slice(node.range?.[1]));
   };
 
   const normalise = (value: unknown, path: KeyPath): unknown => {
@@ -63,5 +71,5 @@ export function readDocument(file: string, keysAt: (path: KeyPath) => readonly s
   if (typeof data !== "object" || data === null) {
     throw inputErrorAt(placeAt(0), "expected `key: value` lines");
   }
-  return { data: normalise(data, []), placeOf };
+  return { data: normalise(data, []), placeOf, runsIntoComment };
 }

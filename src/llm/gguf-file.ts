@@ -3,7 +3,7 @@ import { createReadStream, existsSync, readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
-import { type GgufFileInfo, readGgufFileInfo } from "node-llama-cpp";
+import { type GgufFileInfo, GgufInsights, type Llama, readGgufFileInfo } from "node-llama-cpp";
 import { inputErrorAt, messageOf } from "../errors.ts";
 import { packagePath } from "../files/package.ts";
 
@@ -23,25 +23,41 @@ export function locateModel(model: string): string {
   return model;
 }
 
+function truncated(file: string, where: string): Error {
+  return inputErrorAt(
+    { file },
+    `truncated: it ends at byte ${statSync(file).size}, ${where}; fetch it again`,
+  );
+}
+
 /** Refuses a file that llama.cpp would fail on with a less helpful message. */
 export async function inspectGguf(file: string): Promise<GgufFileInfo> {
   const { size } = statSync(file);
-  const truncated = (where: string): Error =>
-    inputErrorAt({ file }, `truncated: it ends at byte ${size}, ${where}; fetch it again`);
+
   const magic = (await buffer(createReadStream(file, { end: 3 }))).toString("latin1");
   if (!"GGUF".startsWith(magic)) {
     throw inputErrorAt({ file }, 'not a GGUF model: its first bytes are not "GGUF"');
   }
-  if (size < 24) throw truncated("inside the header");
+  if (size < 24) throw truncated(file, "inside the header");
   const info = await readGgufFileInfo(file, { sourceType: "filesystem", logWarnings: false }).catch(
     (error: unknown) => {
       throw inputErrorAt({ file }, `truncated or damaged header: ${messageOf(error)}`);
     },
   );
-  if ((info.infoEndOffset ?? 0) > size) throw truncated("inside the header");
-  const missing = info.tensorInfo?.find(({ fileOffset }) => fileOffset >= size);
-  if (missing) throw truncated(`before the tensor ${missing.name}`);
+  if ((info.infoEndOffset ?? 0) > size) throw truncated(file, "inside the header");
   return info;
+}
+
+/** Only llama.cpp knows how many bytes each type of tensor takes. */
+export async function refuseCutWeights(
+  file: string,
+  info: GgufFileInfo,
+  llama: Llama,
+): Promise<void> {
+  const first = info.tensorInfo?.[0];
+  if (!first || info.splicedParts > 1) return; // llama.cpp checks each part of a split model
+  const end = Number(first.fileOffset) + (await GgufInsights.from(info, llama)).modelSize;
+  if (end > statSync(file).size) throw truncated(file, `but its weights run to byte ${end}`);
 }
 
 export function parameterCount({ fullTensorInfo = [] }: GgufFileInfo): number {

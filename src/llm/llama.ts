@@ -1,11 +1,17 @@
 import { availableParallelism, cpus } from "node:os";
 import { basename } from "node:path";
-import { getLlama, type Llama, LlamaLogLevel } from "node-llama-cpp";
-import { Fault, InputError, inputErrorAt, messageOf } from "../errors.ts";
+import { getLlama, type Llama, type LlamaContextSequence, LlamaLogLevel } from "node-llama-cpp";
+import { at, Fault, InputError, inputErrorAt, messageOf } from "../errors.ts";
 import type { Message } from "../loop/contracts.ts";
 import { ChatTemplate } from "./chat-template.ts";
 import type { Device, LanguageModel } from "./contracts.ts";
-import { inspectGguf, locateModel, parameterCount, sha256Of } from "./gguf-file.ts";
+import {
+  inspectGguf,
+  locateModel,
+  parameterCount,
+  refuseCutWeights,
+  sha256Of,
+} from "./gguf-file.ts";
 import { LlamaSession } from "./llama-session.ts";
 
 export interface LlamaOptions {
@@ -26,26 +32,35 @@ const ONE_THREAD_PARAMETERS = 20e6;
 /** A context with less room than this after the prompt could hold no useful reply. */
 const MIN_REPLY_TOKENS = 64;
 
-async function startLlama(device: LlamaOptions["device"], errors: string[]): Promise<Llama> {
+/** llama.cpp's log is one per process, so each back end is loaded once and kept. */
+const backEnds = new Map<unknown, Promise<Llama>>();
+const recentErrors: string[] = [];
+
+async function startLlama(device: LlamaOptions["device"]): Promise<Llama> {
   const noGpu = (detail: string): Error =>
     new InputError(`device ${device} was asked for, but ${detail}; use --device cpu or auto`);
   const wantsGpu = device !== "auto" && device !== "cpu";
-  const llama = await getLlama({
-    gpu: device === "cpu" ? false : device === "gpu" ? "auto" : device,
-    build: "never",
-    skipDownload: true,
-    progressLogs: false,
-    maxThreads: 0,
-    logLevel: LlamaLogLevel.error,
-    logger: (_, message) => void (errors.length < 10 && errors.push(message.trim())),
-  }).catch((error: unknown) => {
+  const gpu = device === "cpu" ? false : device === "gpu" ? "auto" : device;
+  const backEnd =
+    backEnds.get(gpu) ??
+    getLlama({
+      gpu,
+      build: "never",
+      skipDownload: true,
+      progressLogs: false,
+      maxThreads: 0,
+      logLevel: LlamaLogLevel.error,
+      logger(_, message) {
+        if (recentErrors.length < 10) recentErrors.push(message.trim());
+      },
+    });
+  backEnds.set(gpu, backEnd);
+  const llama = await backEnd.catch((error: unknown) => {
     if (wantsGpu) throw noGpu("this machine has no such GPU, or no driver for it");
     throw new Fault(`llama.cpp has no prebuilt binary that runs here: ${messageOf(error)}`);
   });
-  if (wantsGpu && (await llama.getGpuDeviceNames()).length === 0) {
-    await llama.dispose();
+  if (wantsGpu && (await llama.getGpuDeviceNames()).length === 0)
     throw noGpu("llama.cpp finds no such GPU");
-  }
   return llama;
 }
 
@@ -56,21 +71,35 @@ async function deviceOf(llama: Llama, gpuLayers: number, threads: number): Promi
     : { type: "cpu", name: cpus()[0]?.model.trim() ?? "unknown", threads };
 }
 
+/** A GPU compiles a kernel for each batch size on first use, for seconds. That is no step's latency. */
+async function warmUp(sequence: LlamaContextSequence, promptTokens: number): Promise<void> {
+  for (const size of [1, 2, 3, 4, 5, 6, 7, 8, 16, 32, 48, 64, 128, 256, 512]) {
+    if (size > 2 * promptTokens || size >= sequence.contextSize - 2) break;
+    let generated = 0;
+    for await (const _ of sequence.evaluate(Array(size).fill(0), { yieldEogToken: true })) {
+      if (++generated === 2) break;
+    }
+    await sequence.clearHistory();
+  }
+}
+
 /** Loads a GGUF into this process. It never compiles or downloads anything. */
 export async function openLlama(options: LlamaOptions): Promise<LanguageModel> {
   const file = locateModel(options.model);
   const gguf = await inspectGguf(file);
-  const errors: string[] = [];
-  const llama = await startLlama(options.device, errors);
+  const llama = await startLlama(options.device);
+  await refuseCutWeights(file, gguf, llama);
+  recentErrors.length = 0;
+  const [model, sha256] = await Promise.all([
+    llama.loadModel({ modelPath: file }).catch((error: unknown) => {
+      throw inputErrorAt(
+        { file },
+        `llama.cpp cannot load it: ${recentErrors[0] ?? messageOf(error)}`,
+      );
+    }),
+    sha256Of(file),
+  ]);
   try {
-    const [model, sha256] = await Promise.all([
-      llama.loadModel({ modelPath: file }).catch((error: unknown) => {
-        const cause = errors[0] ?? messageOf(error);
-        const kind = cause.includes("file bounds") ? "truncated" : "llama.cpp cannot load it";
-        throw inputErrorAt({ file }, `${kind}: ${cause}`);
-      }),
-      sha256Of(file),
-    ]);
     const template = new ChatTemplate(model, file);
     const promptTokens = template.render(options.longestPrompt).tokens.length;
     const contextSize =
@@ -95,18 +124,17 @@ export async function openLlama(options: LlamaOptions): Promise<LanguageModel> {
         const advice = "lower --parallel, --max-tokens or --context-size";
         throw inputErrorAt({ file }, `${messageOf(error)}; ${advice}`);
       });
+    const sequences = Array.from({ length: options.sessions }, () => context.getSequence());
+    if (device.type !== "cpu") await warmUp(at(sequences, 0), promptTokens);
     const { soda = {} } = gguf.metadata as { soda?: Record<string, string> };
     return {
       info: { name: basename(file, ".gguf"), sha256, parameters, contextSize, trainedFor: soda },
       device,
-      sessions: Array.from(
-        { length: options.sessions },
-        () => new LlamaSession(context.getSequence(), template),
-      ),
-      close: () => llama.dispose(),
+      sessions: sequences.map((sequence) => new LlamaSession(sequence, template)),
+      close: () => model.dispose(),
     };
   } catch (error) {
-    await llama.dispose();
+    await model.dispose();
     throw error;
   }
 }

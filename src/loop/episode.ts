@@ -1,6 +1,6 @@
 import { createActor, type StateValue, toPromise } from "xstate";
 import { Cycle, type EpisodeParts } from "./cycle.ts";
-import { oodaMachine } from "./machine.ts";
+import { faultOf, oodaMachine } from "./machine.ts";
 import { type EpisodeRecord, elapsedMs } from "./records.ts";
 
 export interface EpisodeOptions {
@@ -27,8 +27,17 @@ export async function runEpisode<State, Action>(
   const since = performance.now();
   const cycle = new Cycle(parts);
   const actor = createActor(oodaMachine, { input: cycle });
-  if (onPhase) actor.subscribe({ next: ({ value }) => onPhase(nameOf(value)), error: () => {} });
-  const stop = (): void => actor.send({ type: "STOP" });
+  actor.subscribe({
+    next({ value, status }) {
+      try {
+        onPhase?.(nameOf(value));
+      } catch (error) {
+        if (status === "active") actor.send({ type: "STOP", ending: faultOf(error) });
+      }
+    },
+    error: () => {}, // reported by toPromise
+  });
+  const stop = (): void => actor.send({ type: "STOP", ending: { outcome: "aborted" } });
   signal?.addEventListener("abort", stop);
   try {
     const ending = signal?.aborted

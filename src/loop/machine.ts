@@ -17,14 +17,17 @@ interface Context {
 
 export const HALT_TIMEOUT_MS = 10_000;
 
-const faultOf = (error: unknown): Ending => ({ outcome: "fault", message: messageOf(error) });
+export const faultOf = (error: unknown): Ending => ({
+  outcome: "fault",
+  message: messageOf(error),
+});
 
 const ooda = setup({
   types: {
     context: {} as Context,
     input: {} as Phases,
     output: {} as Ending,
-    events: {} as { type: "STOP" },
+    events: {} as { type: "STOP"; ending: Ending },
   },
   actors: {
     work: fromPromise<Ending | undefined, Work>(
@@ -76,6 +79,11 @@ function phase(
 const endWith = (ending: Ending, target = "#halt") =>
   ({ target, actions: { type: "end", params: ending } }) as const;
 
+const STOP = {
+  target: "#halt",
+  actions: { type: "end", params: ({ event }: { event: { ending: Ending } }) => event.ending },
+} as const;
+
 /**
  * One episode. Every way out passes through `halt`, which waits for the body to stand still:
  * leaving a state only signals its work to abort, and does not wait for it.
@@ -86,10 +94,10 @@ export const oodaMachine = ooda.createMachine({
   output: ({ context }) => context.ending,
   initial: "reset",
   states: {
-    reset: { invoke: phase("reset", "loop"), on: { STOP: "#halt" } },
+    reset: { invoke: phase("reset", "loop"), on: { STOP } },
     loop: {
       initial: "observe",
-      on: { STOP: "#halt" },
+      on: { STOP },
       after: { episode: endWith({ outcome: "time_limit", reason: "episode" }) },
       states: {
         observe: { invoke: phase("observe", "orient") },

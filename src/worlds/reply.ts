@@ -44,6 +44,7 @@ interface Section {
   readonly kind: "prose" | "stage" | "label" | "plan";
   /** Where the heading starts. */
   readonly start: number;
+  readonly opensLine: boolean;
   readonly body: string;
 }
 
@@ -67,10 +68,14 @@ function sectionsOf(text: string): Section[] {
     return {
       kind: stage ? "stage" : label || tag ? "label" : "plan",
       start: heading.index,
+      opensLine: heading.index === 0 || text[heading.index - 1] === "\n",
       body: text.slice(heading.index + heading[0].length, headings[i + 1]?.index),
     };
   });
-  return [{ kind: "prose", start: 0, body: text.slice(0, headings[0]?.index) }, ...headed];
+  return [
+    { kind: "prose", start: 0, opensLine: true, body: text.slice(0, headings[0]?.index) },
+    ...headed,
+  ];
 }
 
 /** The reply up to its answer, ending in `Act:`, for a second call to complete. */
@@ -138,13 +143,17 @@ function readProse<Action>(text: string, find: MentionFinder<Action>): Answer<Ac
 
 export function readAnswer<Action>(reply: string, find: MentionFinder<Action>): Answer<Action> {
   const sections = sectionsOf(withoutThinking(reply));
-  const labelAt = sections.findLastIndex(({ kind }) => kind === "label");
+  const lastStage = sections.findLastIndex(({ kind }) => kind === "stage");
+  // In the middle of a line, with more reasoning to come, a label is part of the reasoning.
+  const labelAt = sections.findLastIndex(
+    ({ kind, opensLine }, i) => kind === "label" && (opensLine || i > lastStage),
+  );
   const [label, next] = labelAt < 0 ? [] : sections.slice(labelAt);
   if (label) {
     const headsPlan = next?.kind === "plan" && !/\w/.test(label.body);
     return readLabelled(headsPlan ? next.body : label.body, find);
   }
-  if (sections.some(({ kind }) => kind === "stage")) return { rejection: NO_ACTION };
+  if (lastStage >= 0) return { rejection: NO_ACTION };
   const plan = sections.findLast(({ kind }) => kind === "plan");
   return plan ? first(affirmed(plan.body, find)) : readProse(sections[0]?.body ?? "", find);
 }

@@ -18,7 +18,7 @@ export interface TrajectoryPoint {
 /** The first point is the start, at time 0. */
 export type Trajectory = readonly TrajectoryPoint[];
 
-const MIN_INTERVALS = 8;
+const MIN_INTERVALS = 10;
 const METRES_PER_INTERVAL = 0.01;
 const PEAK_PROGRESS_RATE = 15 / 8;
 /** Limits are checked at the points; this covers the peaks between them. */

@@ -50,7 +50,7 @@ def encode(row: Row, tokenizer: Tokenizer) -> Encoded:
     if not ends_with_reply:
         raise InputError(f"{place}: the last message must be the assistant's")
     ids: list[int] = tokenizer.encode_batch_fast([text])[0].ids
-    last_turn = len(ids) - 1 - ids[::-1].index(tokenizer.token_to_id(START))
+    last_turn = len(ids) - 1 - ids[::-1].index(tokenizer.token_to_id(START) or 0)
     return Encoded(ids, reply_start=last_turn + 2)  # past the start mark and the role
 
 

@@ -41,6 +41,7 @@ def _run(args: argparse.Namespace) -> Path:
 def main(argv: Sequence[str] | None = None) -> int:
     # Each data worker is one process already.
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     try:
         print(_run(_parser().parse_args(argv)))
     except InputError as error:

@@ -57,7 +57,7 @@ def _add_tokenizer(writer: gguf.GGUFWriter, folder: Path, size: int) -> None:
 
 def _interleave_halves(weight: torch.Tensor, heads: int) -> torch.Tensor:
     """llama.cpp's Llama rotates neighbouring pairs; transformers rotates a head's two halves."""
-    return weight.unflatten(0, (heads, 2, -1)).transpose(1, 2).reshape(weight.shape)
+    return weight.reshape(heads, 2, -1, weight.size(-1)).transpose(1, 2).reshape(weight.shape)
 
 
 def export(folder: Path, out: Path, metadata: Mapping[str, str] | None = None) -> None:

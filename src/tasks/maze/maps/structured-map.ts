@@ -32,7 +32,7 @@ const mapSchema = z.strictObject({
 
 type Fields = z.output<typeof mapSchema>;
 
-function drawingOf(fields: Fields, { placeOf }: Document): Drawing {
+function drawingOf(fields: Fields, { placeOf, runsIntoComment }: Document): Drawing {
   const { grid, size, rows = size, cols = size } = fields;
   if (grid === undefined) {
     if (rows === undefined || cols === undefined) {
@@ -42,6 +42,13 @@ function drawingOf(fields: Fields, { placeOf }: Document): Drawing {
     return { grid: new Grid(rows, cols, []), pieces: {} };
   }
   const place = placeOf(["grid"]);
+  const rowPaths = typeof grid === "string" ? [["grid"]] : grid.map((_, row) => ["grid", row]);
+  const cut = rowPaths.find(runsIntoComment);
+  if (cut)
+    throw inputErrorAt(
+      placeOf(cut),
+      "this row runs into a YAML comment; quote each row, or write `grid: |`",
+    );
   const drawn =
     typeof grid === "string"
       ? filledLines(grid).map(({ text, line }) => ({

@@ -1,0 +1,69 @@
+/** Installs the package as users do. It needs git and the npm registry, so `npm test` leaves it out. */
+import { execFileSync, spawnSync } from "node:child_process";
+import { cpSync, existsSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { expect, test } from "vitest";
+import { ROOT, scratch } from "../support/files.ts";
+
+const run = (cwd: string, command: string, ...args: string[]) =>
+  execFileSync(command, args, { cwd, encoding: "utf8", stdio: ["ignore", "pipe", "pipe"] });
+
+function tarball() {
+  const folder = scratch();
+  return join(folder, run(ROOT, "npm", "pack", "--silent", "--pack-destination", folder).trim());
+}
+
+/** A repository of the working tree as it is now, with nothing built. */
+function gitUrl() {
+  const folder = scratch();
+  for (const file of run(ROOT, "git", "ls-files", "-co", "--exclude-standard").trim().split("\n")) {
+    if (existsSync(join(ROOT, file))) cpSync(join(ROOT, file), join(folder, file));
+  }
+  run(folder, "git", "init");
+  run(folder, "git", "add", ".");
+  run(
+    folder,
+    "git",
+    "-c",
+    "user.name=test",
+    "-c",
+    "user.email=test@example.com",
+    "commit",
+    "-m",
+    "test",
+  );
+  return `git+${pathToFileURL(folder).href}`;
+}
+
+const PROGRAM = `import { runMaze, type MazeSummary } from "soda-runtime";
+const summary: MazeSummary = await runMaze({ policy: "solver", size: "4x6", trials: 2 });
+const rate: number | null = summary.shortestPath.rate;
+console.log(rate);
+// @ts-expect-error: no such guard
+export const wrong = () => runMaze({ guard: "lax" });
+`;
+
+test.each([
+  ["npm pack", tarball],
+  ["a git URL", gitUrl],
+])(
+  "installed from %s, the command and the typed library work",
+  { timeout: 600_000 },
+  (_, source) => {
+    const project = scratch({ "package.json": '{"type": "module"}', "program.ts": PROGRAM });
+    run(project, "npm", "install", "--prefer-offline", source());
+    const soda = join(project, "node_modules/.bin/soda");
+    expect(
+      JSON.parse(run(project, soda, "launch", "maze-5x5", "trials:=3", "--json")),
+    ).toMatchObject({ successRate: 1, model: "soda-nano-maze" });
+    expect(run(project, soda, "maze", "--trials", "2")).toContain("2 of 2 episodes");
+    const flags = ["--strict", "--skipLibCheck", "--module", "nodenext", "--target", "es2023"];
+    const compiled = spawnSync(join(ROOT, "node_modules/.bin/tsc"), [...flags, "program.ts"], {
+      cwd: project,
+      encoding: "utf8",
+    });
+    expect([compiled.status, compiled.stdout]).toEqual([0, ""]);
+    expect(run(project, process.execPath, "program.js")).toBe("1\n");
+  },
+);
