@@ -16,7 +16,10 @@ const MAX_DEPTH = 16;
 /** A YAML or JSON file whose keys may be in camelCase, kebab-case, snake_case or capitals. */
 export function readDocument(file: string, keysAt: (path: KeyPath) => readonly string[]): Document {
   const lineCounter = new LineCounter();
-  const text = readText(file);
+  // Pasted from a web page, a file brings no-break spaces; JSON often has `//` comment lines.
+  const text = readText(file)
+    .replaceAll("\u00a0", " ")
+    .replace(/^[ \t]*\/\/.*$/gm, "");
   const document = parseDocument(text, { lineCounter, prettyErrors: false });
   const placeAt = (offset: number): Place => {
     const { line, col } = lineCounter.linePos(offset);

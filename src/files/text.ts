@@ -3,7 +3,7 @@ import { inputErrorAt, messageOf } from "../errors.ts";
 
 const MEGABYTE = 1024 * 1024;
 
-/** A user's UTF-8 file, without its byte order mark and with `\n` line ends. */
+/** A user's UTF-8 file with `\n` line ends, less its byte order mark and any Markdown fence. */
 export function readText(file: string, maxMegabytes = 1): string {
   const stats = statSync(file, { throwIfNoEntry: false });
   if (!stats) throw inputErrorAt({ file }, "no such file");
@@ -14,7 +14,8 @@ export function readText(file: string, maxMegabytes = 1): string {
   try {
     return new TextDecoder("utf-8", { fatal: true })
       .decode(readFileSync(file))
-      .replace(/\r\n?/g, "\n");
+      .replace(/\r\n?/g, "\n")
+      .replace(/^```\w*$/gm, "");
   } catch (error) {
     const cause =
       error instanceof TypeError ? "is not UTF-8 text; save it as UTF-8" : messageOf(error);

@@ -42,6 +42,7 @@ export class Cycle<State, Action> {
   readonly #visits = new Map<string, number>();
   #draft: Draft<State, Action> | undefined;
   #running: { readonly phase: keyof PhaseLatency; readonly since: number } | undefined;
+  #recorded = Promise.resolve();
   steps = 0;
   /** The last state observed. */
   state: State;
@@ -99,8 +100,19 @@ export class Cycle<State, Action> {
     this.#end();
   }
 
-  /** Writes the current step, if a prompt was made for it. */
-  async record(): Promise<void> {
+  /** Writes the current step, if a prompt was made for it. A stop waits for a write under way. */
+  record(): Promise<void> {
+    const write = (): Promise<void> => this.#write();
+    this.#recorded = this.#recorded.then(write, write);
+    return this.#recorded;
+  }
+
+  async halt(): Promise<void> {
+    this.#end();
+    await this.#parts.body.halt();
+  }
+
+  async #write(): Promise<void> {
     const { world, episode, regretOf, onStep } = this.#parts;
     const draft = this.#draft;
     this.#draft = undefined;
@@ -132,11 +144,6 @@ export class Cycle<State, Action> {
     }
     // Phases that resolve at once would otherwise starve timers and signals.
     await setImmediate();
-  }
-
-  async halt(): Promise<void> {
-    this.#end();
-    await this.#parts.body.halt();
   }
 
   #begin(phase: keyof PhaseLatency): Draft<State, Action> {

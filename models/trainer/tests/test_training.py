@@ -62,7 +62,8 @@ def test_an_interrupted_run_resumes_from_its_checkpoint(recipe, tmp_path, monkey
     assert main([*command, "--set", "train.seed=1"]) == 2
     assert main(command) == 0
     log = (tmp_path / "log.jsonl").read_text().splitlines()
-    assert [json.loads(line)["step"] for line in log] == [2, 3, 4, 5, 6]
+    # Each start's first step is untimed, and so not logged.
+    assert [json.loads(line)["step"] for line in log] == [2, 3, 4, 6]
 
 
 @pytest.mark.parametrize(

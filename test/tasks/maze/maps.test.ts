@@ -25,6 +25,7 @@ test.each([
   ["m.txt", "A\t.\t.\t#\t.\n.\t#\t.\tO\t.\n.\u00a0.\u00a0#\u00a0.\u00a0T"],
   ["m.csv", 'Maze 1;;;;\n;;;;\nA;.;.;"#";.\n.;#;.;O;.\n.;.;#;.;T\n'],
   ["m.txt", "# Table by the window\nA..#.\n.#.O.\n..#.T\nsolved in 8 steps"],
+  ["m.json", '```json\n// pasted\n{"grid":\u00a0["A..#.", ".#.O.", "..#.T"]}\n```'],
   ["m.txt", "Map 1\nA..#.\n.#.O.\n..#.T"],
   ["m.yaml", `rows: 3\ncols: 5\n${COORDINATES}`],
   ["m.yml", `\ufeffRows: "3"\r\nCOLS: 5\r\n${COORDINATES.replace("[1,3]", "(1, 3)")}`],

@@ -16,8 +16,8 @@ const cell = z.preprocess(
 );
 
 const mapSchema = z.strictObject({
-  name: z.string().optional(),
-  description: z.string().optional(),
+  name: z.unknown().optional(),
+  description: z.unknown().optional(),
   grid: z
     .union([z.string(), z.array(z.string())], { error: "expected quoted rows of a text map" })
     .optional(),
