@@ -3,6 +3,9 @@ import type { z } from "zod";
 import type { Origin } from "./files/fields.ts";
 import type { RunSummary } from "./runs/events.ts";
 import type { RunOptions } from "./runs/run.ts";
+import { chessCommand } from "./tasks/chess/command.ts";
+import type { ChessScore } from "./tasks/chess/score.ts";
+import type { chessSettings } from "./tasks/chess/settings.ts";
 import { readLaunch } from "./tasks/launch.ts";
 import { mazeCommand } from "./tasks/maze/command.ts";
 import type { MazeScore } from "./tasks/maze/score.ts";
@@ -18,6 +21,10 @@ export type { RunOptions } from "./runs/run.ts";
 export type MazeSettings = z.input<typeof mazeSettings>;
 export type MazeSummary = RunSummary & MazeScore;
 
+/** The flags of `soda chess`, in camelCase. */
+export type ChessSettings = z.input<typeof chessSettings>;
+export type ChessSummary = RunSummary & ChessScore;
+
 const FROM_CODE: Origin = { placeOf: (path) => ({ file: ["settings", ...path].join(".") }) };
 
 /**
@@ -30,6 +37,20 @@ const FROM_CODE: Origin = { placeOf: (path) => ({ file: ["settings", ...path].jo
  */
 export function runMaze(settings: MazeSettings = {}, options?: RunOptions): Promise<MazeSummary> {
   return mazeCommand.run(settings, FROM_CODE, options);
+}
+
+/**
+ * Plays chess games, or scores puzzles, in the same way.
+ *
+ * @example
+ * const summary = await runChess({ games: 20, skill: 0 });
+ * console.log(summary.completionRate, summary.legalMoves.mean);
+ */
+export function runChess(
+  settings: ChessSettings = {},
+  options?: RunOptions,
+): Promise<ChessSummary> {
+  return chessCommand.run(settings, FROM_CODE, options);
 }
 
 /**

@@ -13,7 +13,10 @@ export function addFlags(command: Command, schema: SettingsSchema): Command {
     const argument = value === undefined ? "" : ` <${value}${many ? "..." : ""}>`;
     const fallback =
       value && field instanceof z.ZodDefault ? ` (default: ${String(field.def.defaultValue)})` : "";
-    command.addOption(new Option(`--${kebabCase(key)}${argument}`, text + fallback));
+    const isOn = field instanceof z.ZodDefault && field.def.defaultValue === true;
+    command.addOption(
+      new Option(`--${isOn ? "no-" : ""}${kebabCase(key)}${argument}`, text + fallback),
+    );
   }
   return command;
 }

@@ -1,9 +1,11 @@
 import { Command as Program } from "commander";
 import { z } from "zod";
 import { Fault, InputError } from "../errors.ts";
+import { parseFields } from "../files/fields.ts";
 import { PACKAGE_VERSION } from "../files/package.ts";
 import { summaryFigures } from "../runs/figures.ts";
 import { commonSettings } from "../runs/settings.ts";
+import { uciSettings } from "../tasks/chess/settings.ts";
 import { type Launch, readLaunch } from "../tasks/launch.ts";
 import { COMMANDS } from "../tasks/registry.ts";
 import { addFlags, FROM_FLAGS } from "./flags.ts";
@@ -46,7 +48,7 @@ function overridesOf(words: readonly string[]): Flags {
 export function createProgram(): Program {
   const program = new Program("soda")
     .description(
-      "A local language model controls a robot arm through an Observe-Orient-Decide-Act loop.",
+      "A local language model controls a robot arm, or plays chess, through an Observe-Orient-Decide-Act loop.",
     )
     .version(PACKAGE_VERSION)
     .option("--verbose", "show the stack trace of an error")
@@ -71,6 +73,15 @@ export function createProgram(): Program {
       run(readLaunch(file, { ...overridesOf(words), ...flags }), json),
     );
   addFlags(launch, z.object(commonSettings));
+
+  addFlags(
+    program.command("uci").description("play chess for a GUI or match runner, as a UCI engine"),
+    uciSettings,
+  ).action(async (flags: Flags) => {
+    const settings = parseFields(uciSettings, flags, FROM_FLAGS);
+    const { serveUci } = await import("../tasks/chess/uci/server.ts");
+    await serveUci(settings, process.stdin, console.log);
+  });
 
   const data = program.command("data").description("write training data");
   for (const [name, command] of COMMANDS) {

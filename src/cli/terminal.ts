@@ -1,3 +1,4 @@
+import { SUCCESSES } from "../loop/outcomes.ts";
 import type { StepRecord } from "../loop/records.ts";
 import type { RunEvent, RunInfo } from "../runs/events.ts";
 import type { Figure } from "../runs/figures.ts";
@@ -73,13 +74,17 @@ export class Progress {
     }
     if (event.type === "episode") {
       this.#done += 1;
-      if (event.episode.outcome === "success") this.#successes += 1;
+      if (SUCCESSES.includes(event.episode.outcome)) this.#successes += 1;
       if (this.#done === 1) {
         this.#clear();
         say(`\n${showEpisode(event)}\n`);
       }
       const tenth = (done: number): number => Math.floor((10 * done) / this.#planned);
       this.#draw(tenth(this.#done) > tenth(this.#done - 1));
+    }
+    if (event.type === "baseline") {
+      this.#clear();
+      say("Playing the random baseline on the same episodes");
     }
     if (event.type === "end") {
       this.#clear();

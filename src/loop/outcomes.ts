@@ -1,9 +1,25 @@
 /** Ways in which an answer can be wrong. Under the strict guard each ends the episode. */
 export type Mistake =
-  "collision" | "invalid_move" | "bad_pick_or_drop" | "unparseable" | "truncated";
+  | "collision"
+  | "invalid_move"
+  | "bad_pick_or_drop"
+  | "illegal_move"
+  | "resigned"
+  | "unparseable"
+  | "truncated";
 
 export type Outcome =
-  "success" | Mistake | "repeated_loop" | "step_limit" | "time_limit" | "aborted" | "fault";
+  | "success"
+  | "win"
+  | "draw"
+  | "loss"
+  | "wrong_move"
+  | Mistake
+  | "repeated_loop"
+  | "step_limit"
+  | "time_limit"
+  | "aborted"
+  | "fault";
 
 export interface Ending {
   readonly outcome: Outcome;
@@ -23,3 +39,6 @@ export interface Rejection extends Ending {
 export function isScored(outcome: Outcome): boolean {
   return outcome !== "aborted" && outcome !== "fault";
 }
+
+/** As in the SODA paper, a game succeeds by reaching its end with no forfeit, whoever wins. */
+export const SUCCESSES: readonly Outcome[] = ["success", "win", "draw", "loss"];

@@ -30,16 +30,22 @@ export class ModelPolicy<State, Action> implements Policy<State, Action> {
     let messages = question.prompt;
     let { reply, answer } = await this.#ask(question, { messages });
 
-    if (guard === "constrained" && answer.rejection) {
-      const legal = this.#world.legalActions(question.state);
-      const choices = legal.map((action) => ` ${this.#world.spell(action)}`);
-      return (await this.#ask(question, { messages, prefill: reasoningOf(reply), choices })).answer;
-    }
+    if (guard === "constrained" && answer.rejection) return this.chooseLegal(question, reply);
     for (let left = guard === "retry" ? retries : 0; left > 0 && answer.rejection; left--) {
       messages = retryPrompt(messages, reply, answer.rejection);
       ({ reply, answer } = await this.#ask(question, { messages }));
     }
     return answer;
+  }
+
+  /** Keeps the reasoning of `reply`, and lets the model end it with a legal action only. */
+  async chooseLegal(question: Question<State>, reply: string): Promise<Answer<Action>> {
+    const choices = this.#world
+      .legalActions(question.state)
+      .map((action) => ` ${this.#world.spell(action)}`);
+    return (
+      await this.#ask(question, { messages: question.prompt, prefill: reasoningOf(reply), choices })
+    ).answer;
   }
 
   async #ask(

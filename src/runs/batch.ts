@@ -20,13 +20,14 @@ export interface Batch<State, Action, Facts extends object> {
   readonly task: Task<State, Action, Facts, object>;
   readonly settings: CommonSettings;
   readonly workers: readonly Worker<State, Action>[];
+  readonly player: string;
   readonly emit: Sink;
   readonly count: (episode: EpisodeRecord & Facts, steps: readonly StepRecord[]) => void;
   readonly signal: AbortSignal | undefined;
 }
 
 async function playEpisode<State, Action, Facts extends object>(
-  { task, settings, emit, count }: Batch<State, Action, Facts>,
+  { task, settings, player, emit, count }: Batch<State, Action, Facts>,
   { lane, session }: Worker<State, Action>,
   episode: number,
   signal: AbortSignal,
@@ -62,9 +63,16 @@ async function playEpisode<State, Action, Facts extends object>(
     },
     { signal, onPhase: (phase) => emit({ type: "phase", episode, phase }) },
   );
-  const full = { ...record, ...task.factsOf(setup, { record, steps, state }) };
+  const finished = { record, steps, state, player };
+  const full = { ...record, ...task.factsOf(setup, finished) };
   count(full, steps);
-  emit({ type: "episode", episode: full, steps, draw: () => world.draw(setup.start) });
+  emit({
+    type: "episode",
+    episode: full,
+    steps,
+    export: task.exportOf?.(setup, finished),
+    draw: () => world.draw(setup.start),
+  });
   return record;
 }
 

@@ -40,10 +40,19 @@ export interface RunSummary extends Figures {
   readonly notices: readonly string[];
   readonly plannedEpisodes: number;
   readonly elapsedS: number;
+  /** The random policy on the same episodes, where the world asks for it. */
+  readonly randomBaseline?: this;
+}
+
+export interface Export {
+  readonly file: string;
+  readonly text: string;
 }
 
 export type RunEvent =
   | { readonly type: "notice"; readonly message: string }
+  /** The run's own episodes are done, and the random baseline starts. Its events are not sent. */
+  | { readonly type: "baseline" }
   | { readonly type: "start"; readonly run: RunInfo }
   /** The machine entered a state: `reset`, `observe`, `orient`, `decide`, `act`, `halt`... */
   | { readonly type: "phase"; readonly episode: number; readonly phase: string }
@@ -52,6 +61,7 @@ export type RunEvent =
       readonly type: "episode";
       readonly episode: EpisodeRecord;
       readonly steps: readonly StepRecord[];
+      readonly export?: Export | undefined;
       /** Draws the episode's start as text. */
       readonly draw: () => string;
     }

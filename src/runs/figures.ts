@@ -1,6 +1,8 @@
 /** A summary in words. Brackets hold 95% intervals. */
 import type { RunSummary } from "./events.ts";
-import { type RateSummary, rateOf, type SampleSummary } from "./statistics.ts";
+import { type RateSummary, type SampleSummary } from "./statistics.ts";
+
+import { successOf } from "./summary.ts";
 
 export type Figure = readonly [label: string, value: string];
 
@@ -43,13 +45,19 @@ function latencyFigure(latency: SampleSummary): string {
 }
 
 /** The shared lines, around a world's own. A line with nothing to say is left out. */
-export function summaryFigures(summary: RunSummary, own: readonly Figure[]): Figure[] {
+export function summaryFigures(
+  summary: RunSummary & { readonly match?: unknown },
+  own: readonly Figure[],
+): Figure[] {
   const { unaided, tokens, timeToFirstTokenMs, outcomes, scoredEpisodes } = summary;
   const hasModel = summary.policy === "model";
   const helped = hasModel && summary.guard !== "strict";
   const perCall = (total: number): string => (total / tokens.calls).toFixed(0);
   const figures: Figure[] = [
-    ["Success rate", rateFigure(rateOf(outcomes.success ?? 0, scoredEpisodes), "episodes")],
+    [
+      summary.match === undefined ? "Success rate" : "Completion",
+      rateFigure(successOf(outcomes, scoredEpisodes), "episodes"),
+    ],
     ["Without help", helped ? rateFigure(unaided.success, "episodes") : ""],
     ["Legal unaided", hasModel ? rateFigure(unaided.legalSteps, "steps") : ""],
     ["Outcomes", countsFigure(outcomes)],

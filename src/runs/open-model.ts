@@ -6,7 +6,10 @@ import type { CommonSettings } from "./settings.ts";
 const SLACK_TOKENS = 128;
 
 export async function openModel(
-  settings: CommonSettings & { readonly model: string },
+  settings: Pick<
+    CommonSettings,
+    "guard" | "retries" | "maxTokens" | "device" | "threads" | "contextSize"
+  > & { readonly model: string },
   longestPrompt: readonly Message[],
   sessions: number,
 ): Promise<LanguageModel> {

@@ -11,7 +11,14 @@ import { join } from "node:path";
 import { Fault, inputErrorAt, messageOf } from "../errors.ts";
 import type { RunEvent } from "./events.ts";
 
-const RUN_FILES = ["run.json", "episodes.jsonl", "steps.jsonl", "summary.json"];
+const RUN_FILES = [
+  "run.json",
+  "episodes.jsonl",
+  "steps.jsonl",
+  "summary.json",
+  "games.pgn",
+  "baseline",
+];
 
 export function refuseExistingRun(folder: string): void {
   const found = RUN_FILES.find((name) => existsSync(join(folder, name)));
@@ -53,6 +60,8 @@ export class RunFolder {
     try {
       if (event.type === "start") this.#writeWhole("run.json", event.run);
       if (event.type === "step") appendFileSync(this.#steps, `${JSON.stringify(event.step)}\n`);
+      if (event.type === "episode" && event.export)
+        appendFileSync(join(this.path, event.export.file), event.export.text);
       if (event.type === "episode")
         appendFileSync(this.#episodes, `${JSON.stringify(event.episode)}\n`);
       if (event.type === "end") this.#writeWhole("summary.json", event.summary);

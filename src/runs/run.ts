@@ -1,5 +1,5 @@
 import { availableParallelism, cpus } from "node:os";
-import { resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { messageOf } from "../errors.ts";
 import { PACKAGE_VERSION } from "../files/package.ts";
 import type { LanguageModel } from "../llm/contracts.ts";
@@ -59,7 +59,7 @@ export async function runTask<State, Action, Facts extends object, Score extends
   let folder: RunFolder | undefined;
   const model =
     settings.policy === "model"
-      ? await openModel(settings, world.describe(task.largestState), inFlight)
+      ? await openModel(settings, task.longestPrompt, inFlight)
       : undefined;
   try {
     const notices = [
@@ -80,10 +80,11 @@ export async function runTask<State, Action, Facts extends object, Score extends
     const since = performance.now();
     const tally = new Tally();
     const scorer = task.createScorer();
-    const fault = await playBatch({
+    let fault = await playBatch({
       task,
       settings,
       workers,
+      player: model?.info.name ?? settings.policy,
       emit,
       signal,
       count(episode, steps) {
@@ -93,7 +94,20 @@ export async function runTask<State, Action, Facts extends object, Score extends
     });
 
     const figures = tally.figures();
-    const whole = figures.scoredEpisodes === task.episodes;
+    const elapsedS = Math.round(elapsedMs(since)) / 1000;
+    let whole = figures.scoredEpisodes === task.episodes;
+    let randomBaseline: (RunSummary & Score) | undefined;
+    if (whole && fault === undefined && task.baseline && settings.policy !== "random") {
+      emit({ type: "baseline" });
+      const out = join(folder.path, "baseline");
+      randomBaseline = await runTask(
+        task.baseline,
+        { ...given, policy: "random", out },
+        { signal },
+      );
+      whole = randomBaseline.status === "finished";
+      fault = randomBaseline.fault && `random baseline, ${randomBaseline.fault}`;
+    }
     const summary: RunSummary & Score = {
       command: world.name,
       status: fault !== undefined ? "fault" : whole ? "finished" : "aborted",
@@ -105,9 +119,10 @@ export async function runTask<State, Action, Facts extends object, Score extends
       device: model?.device.type ?? null,
       notices,
       plannedEpisodes: task.episodes,
-      elapsedS: Math.round(elapsedMs(since)) / 1000,
+      elapsedS,
       ...figures,
       ...scorer.result(),
+      ...(randomBaseline && { randomBaseline }),
     };
     try {
       emit({ type: "end", summary });

@@ -1,4 +1,4 @@
-import { isScored, type Outcome } from "../loop/outcomes.ts";
+import { isScored, type Outcome, SUCCESSES } from "../loop/outcomes.ts";
 import type { EpisodeRecord, PhaseLatency, StepRecord } from "../loop/records.ts";
 import {
   type Interval,
@@ -34,6 +34,13 @@ export interface Figures {
   };
 }
 
+export function successOf(outcomes: Figures["outcomes"], scoredEpisodes: number): RateSummary {
+  return rateOf(
+    SUCCESSES.reduce((sum, outcome) => sum + (outcomes[outcome] ?? 0), 0),
+    scoredEpisodes,
+  );
+}
+
 export class Tally {
   readonly #outcomes: Figures["outcomes"] = {};
   readonly #mistakes: Figures["mistakes"] = {};
@@ -55,7 +62,7 @@ export class Tally {
     increment(this.#outcomes, outcome);
     if (!isScored(outcome)) return;
     this.#scored += 1;
-    if (outcome === "success" && !steps.some((step) => step.firstRejection))
+    if (SUCCESSES.includes(outcome) && !steps.some((step) => step.firstRejection))
       this.#unaidedSuccesses += 1;
 
     for (const step of steps) {
@@ -81,7 +88,7 @@ export class Tally {
   }
 
   figures(): Figures {
-    const success = rateOf(this.#outcomes.success ?? 0, this.#scored);
+    const success = successOf(this.#outcomes, this.#scored);
     return {
       episodes: this.#episodes,
       scoredEpisodes: this.#scored,

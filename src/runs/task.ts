@@ -1,6 +1,7 @@
 import type { ModelInfo } from "../llm/contracts.ts";
-import type { Body, Question, World } from "../loop/contracts.ts";
+import type { Body, Message, Question, World } from "../loop/contracts.ts";
 import type { EpisodeRecord, StepRecord } from "../loop/records.ts";
+import type { Export } from "./events.ts";
 
 /** An episode's start. It depends only on the run's settings and the episode's index. */
 export interface Setup<State> {
@@ -23,6 +24,8 @@ export interface FinishedEpisode<State> {
   readonly steps: readonly StepRecord[];
   /** The last state observed. */
   readonly state: State;
+  /** The model's name, or the policy's. */
+  readonly player: string;
 }
 
 /** Works out a world's own figures from the records alone, in bounded memory. */
@@ -37,8 +40,8 @@ export interface Task<State, Action, Facts extends object, Score extends object>
   readonly world: World<State, Action>;
   readonly episodes: number;
   readonly bundledModel: string;
-  /** A state whose prompt is about as long as any in the run. */
-  readonly largestState: State;
+  /** A prompt about as long as any in the run. It sizes the model's context. */
+  readonly longestPrompt: readonly Message[];
   /** Fields for `run.json`, such as the robot. */
   readonly about: object;
   /** What the user should know before the run starts. */
@@ -47,5 +50,9 @@ export interface Task<State, Action, Facts extends object, Score extends object>
   openLane(): Promise<Lane<State, Action>>;
   /** The world's own fields for `episodes.jsonl`. */
   factsOf(setup: Setup<State>, finished: FinishedEpisode<State>): Facts;
+  /** Text to add to a file of the world's own in the run folder, such as `games.pgn`. */
+  exportOf?(setup: Setup<State>, finished: FinishedEpisode<State>): Export;
+  /** The same episodes for the random policy, played afterwards into `baseline/`. */
+  readonly baseline?: Task<State, Action, Facts, Score> | undefined;
   createScorer(): Scorer<Facts, Score>;
 }

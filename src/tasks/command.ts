@@ -15,7 +15,7 @@ interface CommandSpec<Settings, Data, State, Action, Facts extends object, Score
   /** Imports the world when it is needed, and checks its input files. */
   readonly prepare: (settings: Settings) => Promise<Task<State, Action, Facts, Score>>;
   /** The world's own lines in the printed summary. */
-  readonly figures: (score: Score) => Figure[];
+  readonly figures: (summary: RunSummary & Score) => Figure[];
   readonly data: {
     readonly description: string;
     readonly schema: SettingsSchema<Data>;

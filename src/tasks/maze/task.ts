@@ -53,7 +53,7 @@ export function mazeTask(
     world: mazeWorld,
     episodes: source.count,
     bundledModel: "soda-nano-maze",
-    largestState: startOf(fullest, corner, corner, corner),
+    longestPrompt: mazeWorld.describe(startOf(fullest, corner, corner, corner)),
     about: { robot: robot ?? null },
     notices: (model) => [
       ...source.notices,

@@ -20,6 +20,7 @@ def _parser() -> argparse.ArgumentParser:
     export = commands.add_parser("export", help="write a transformers checkpoint as GGUF")
     export.add_argument("checkpoint", type=Path)
     export.add_argument("--out", type=Path, required=True, help="the .gguf file")
+    export.add_argument("--weights", choices=["f16", "q8_0"], default="f16")
     return parser
 
 
@@ -31,10 +32,10 @@ def _run(args: argparse.Namespace) -> Path:
 
     out: Path = args.out
     if recipe is None:
-        export(args.checkpoint, out)
+        export(args.checkpoint, out, args.weights, {})
         return out
     gguf = out / f"{recipe.name}.gguf"
-    export(train(recipe, args.recipe.parent, out), gguf, recipe.metadata)
+    export(train(recipe, args.recipe.parent, out), gguf, recipe.weights, recipe.metadata)
     return gguf
 
 

@@ -10,8 +10,10 @@ import torch
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
 
 from soda_trainer.errors import InputError
+from soda_trainer.recipe import Weights
 
 ARCHITECTURES = {"qwen3": gguf.MODEL_ARCH.QWEN3, "llama": gguf.MODEL_ARCH.LLAMA}
+Q8_BLOCK = 32
 
 
 def _pre_tokenizer_name(spec: dict[str, Any]) -> str:
@@ -60,8 +62,17 @@ def _interleave_halves(weight: torch.Tensor, heads: int) -> torch.Tensor:
     return weight.reshape(heads, 2, -1, weight.size(-1)).transpose(1, 2).reshape(weight.shape)
 
 
-def export(folder: Path, out: Path, metadata: Mapping[str, str] | None = None) -> None:
-    """Matrices are stored as F16. `llama-quantize` can shrink the result."""
+def _add_tensor(writer: gguf.GGUFWriter, name: str, weight: torch.Tensor, weights: Weights) -> None:
+    if weight.ndim != 2:
+        writer.add_tensor(name, weight.float().numpy())
+    elif weights == "q8_0" and weight.size(-1) % Q8_BLOCK == 0:
+        kind = gguf.GGMLQuantizationType.Q8_0
+        writer.add_tensor(name, gguf.quantize(weight.float().numpy(), kind), raw_dtype=kind)
+    else:
+        writer.add_tensor(name, weight.half().numpy())
+
+
+def export(folder: Path, out: Path, weights: Weights, metadata: Mapping[str, str]) -> None:
     for name in ("config.json", "tokenizer.json"):
         if not (folder / name).is_file():
             raise InputError(f"{folder}: no {name}; expected a transformers checkpoint")
@@ -74,7 +85,7 @@ def export(folder: Path, out: Path, metadata: Mapping[str, str] | None = None) -
     partial = out.with_suffix(".partial")
     writer = gguf.GGUFWriter(partial, config.model_type)
     writer.add_name(out.stem)
-    writer.add_file_type(gguf.LlamaFileType.MOSTLY_F16)
+    writer.add_file_type(gguf.LlamaFileType[f"MOSTLY_{weights.upper()}"])
     writer.add_context_length(config.max_position_embeddings)
     writer.add_embedding_length(config.hidden_size)
     writer.add_block_count(config.num_hidden_layers)
@@ -85,7 +96,7 @@ def export(folder: Path, out: Path, metadata: Mapping[str, str] | None = None) -
     writer.add_value_length(config.head_dim)
     writer.add_layer_norm_rms_eps(config.rms_norm_eps)
     writer.add_rope_freq_base(config.rope_parameters["rope_theta"])
-    for key, value in (metadata or {}).items():
+    for key, value in metadata.items():
         writer.add_string(key, value)
     _add_tokenizer(writer, folder, config.vocab_size)
 
@@ -99,7 +110,7 @@ def export(folder: Path, out: Path, metadata: Mapping[str, str] | None = None) -
         stored = names.get_name(name, try_suffixes=(".weight", ".bias"))
         if stored is None:
             raise InputError(f"{folder}: llama.cpp has no place for the tensor {name}")
-        writer.add_tensor(stored, (weight.half() if weight.ndim == 2 else weight.float()).numpy())
+        _add_tensor(writer, stored, weight, weights)
 
     out.parent.mkdir(parents=True, exist_ok=True)
     writer.write_header_to_file()

@@ -10,6 +10,8 @@ from pydantic import model_validator as validator
 
 from soda_trainer.errors import InputError
 
+Weights = Literal["f16", "q8_0"]
+
 
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
@@ -61,6 +63,7 @@ class Recipe(Section):
     data: list[Source] = Field(min_length=1)
     model: Shape
     train: Schedule
+    weights: Weights = "f16"
     # Written into the GGUF as string keys.
     metadata: dict[str, str] = {}
 

@@ -28,6 +28,8 @@ from soda_trainer.vocabulary import build_tokenizer, parse_words
 class Progress:
     step: int = 0
     seconds: float = 0
+    waiting_seconds: float = 0
+    """Spent waiting for data. When this is most of `seconds`, add workers."""
     examples: int = 0
     too_long: int = 0
 
@@ -111,7 +113,9 @@ def train(recipe: Recipe, folder: Path, out: Path) -> Path:
     logged = saved = Progress(**asdict(progress))
     clock: float | None = None
     while (share := progress.share_of(schedule)) < 1:
+        asked = time.monotonic()
         batch = next(stream)
+        progress.waiting_seconds += time.monotonic() - asked if clock else 0
         arrays = (batch.ids, batch.positions, batch.targets)
         inputs = [torch.from_numpy(a).to(device, non_blocking=True).long() for a in arrays]
         with torch.autocast(device.type, torch.bfloat16, enabled=has_bf16):
@@ -136,6 +140,7 @@ def train(recipe: Recipe, folder: Path, out: Path) -> Path:
             loss_sum, wrong_sum = totals.tolist()
             line = asdict(progress) | {
                 "seconds": round(progress.seconds, 1),
+                "waiting_seconds": round(progress.waiting_seconds, 1),
                 "loss": round(loss_sum / (progress.step - logged.step), 6),
                 "exact_replies": round(1 - wrong_sum / (progress.examples - logged.examples), 5),
             }

@@ -1,0 +1,5 @@
+command: chess
+games: 100
+opponent: random
+guard: constrained
+maxPlies: 300

@@ -1,0 +1,22 @@
+import type { Message } from "../../loop/contracts.ts";
+import { boardOf, START_FEN } from "../../worlds/chess/board.ts";
+import { describeBoard } from "../../worlds/chess/prompt.ts";
+import type { ChessOptions } from "../../worlds/chess/world.ts";
+
+export const BUNDLED_CHESS_MODEL = "soda-nano-chess";
+
+const USUAL_MAX_PLIES = 600;
+const USUAL_MAX_LEGAL_MOVES = 120;
+
+/** A full board, with hints as long as nearly any game's. It sizes the model's context. */
+export function longestPrompt({
+  showHistory,
+  showLegalMoves,
+  maxPlies = USUAL_MAX_PLIES,
+}: ChessOptions): Message[] {
+  const moves = (count: number): string[] => Array(count).fill("g1f3");
+  return describeBoard(boardOf(START_FEN), {
+    history: showHistory ? moves(maxPlies) : undefined,
+    legalMoves: showLegalMoves ? moves(USUAL_MAX_LEGAL_MOVES) : undefined,
+  });
+}

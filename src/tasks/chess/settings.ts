@@ -1,0 +1,128 @@
+import { z } from "zod";
+import { decimal, oneOf, toggle, whole } from "../../files/fields.ts";
+import { dataSettings } from "../../runs/data.ts";
+import { commonSettings, setting, text } from "../../runs/settings.ts";
+
+export const DEFAULT_GAMES = 10;
+export const DEFAULT_NODES = 5000;
+const MAX_NODES = 1e12;
+
+const engineSettings = {
+  engine: setting(text().optional(), {
+    value: "path",
+    text: "a UCI engine (default: the stockfish package's lite single-threaded build)",
+    input: true,
+  }),
+  engineTimeout: setting(decimal(0.01, 86_400).default(60), {
+    value: "seconds",
+    text: "an engine that takes longer over one move has stalled",
+  }),
+};
+
+const hintSettings = {
+  showHistory: setting(toggle().default(false), { text: "put the moves so far in the prompt" }),
+  showLegalMoves: setting(toggle().default(false), { text: "put the legal moves in the prompt" }),
+};
+
+const STRENGTH = ["nodes", "depth", "movetime", "skill", "elo"] as const;
+
+export const chessSettings = z
+  .strictObject({
+    games: setting(whole(1, 1_000_000).optional(), {
+      value: "n",
+      text: `how many (default: ${DEFAULT_GAMES}; with --puzzles, all of them)`,
+    }),
+    color: setting(oneOf(["white", "black", "both"]).optional(), {
+      value: "side",
+      text: "the model's side: white (the default), black, or both on each opening",
+    }),
+    opponent: setting(oneOf(["engine", "random"]).optional(), {
+      value: "name",
+      text: "engine (the default), or random for a random legal mover",
+    }),
+    ...engineSettings,
+    nodes: setting(whole(1, MAX_NODES).optional(), {
+      value: "n",
+      text: `the engine's nodes per move (default: ${DEFAULT_NODES}, unless a depth or time is set)`,
+    }),
+    depth: setting(whole(1, 200).optional(), { value: "plies", text: "the engine's search depth" }),
+    movetime: setting(whole(1, 3_600_000).optional(), {
+      value: "ms",
+      text: "the engine's time per move",
+    }),
+    skill: setting(whole(-1000, 1000).optional(), { value: "n", text: "the engine's Skill Level" }),
+    elo: setting(whole(0, 10_000).optional(), { value: "n", text: "the engine's UCI_Elo" }),
+    openings: setting(text().optional(), {
+      value: "file",
+      text: "an EPD or PGN book, or none for the starting position (default: seeded openings)",
+      input: true,
+    }),
+    maxPlies: setting(whole(1, 20_000).optional(), {
+      value: "n",
+      text: "call the game a draw at this length",
+    }),
+    puzzles: setting(text().optional(), {
+      value: "file",
+      text: "score a Lichess puzzle CSV",
+      input: true,
+    }),
+    ...hintSettings,
+    centipawnLoss: setting(toggle().default(false), {
+      text: "have a full-strength engine grade each move",
+    }),
+    analysisNodes: setting(whole(1, MAX_NODES).default(20_000), {
+      value: "n",
+      text: "nodes per search for --centipawn-loss and --policy solver",
+    }),
+    baseline: setting(toggle().default(true), { text: "skip the random baseline" }),
+    ...commonSettings,
+  })
+  .superRefine((settings, context) => {
+    const refuse = (keys: readonly (keyof typeof settings)[], message: string): void => {
+      const key = keys.find((name) => settings[name] !== undefined);
+      if (key) context.addIssue({ code: "custom", path: [key], message });
+    };
+    if (settings.puzzles !== undefined) {
+      refuse(
+        ["color", "opponent", "openings", "maxPlies", ...STRENGTH],
+        "applies to games, not to puzzles",
+      );
+    }
+    if (settings.opponent === "random")
+      refuse(STRENGTH, "applies to an engine, not to the random opponent");
+    if (settings.skill !== undefined)
+      refuse(["elo"], "give skill or elo, not both: an engine would ignore one");
+  });
+
+export type ChessSettings = z.output<typeof chessSettings>;
+
+export const chessDataSettings = z.strictObject({
+  ...engineSettings,
+  nodes: setting(whole(1, MAX_NODES).default(800), {
+    value: "n",
+    text: "the teacher's nodes per position",
+  }),
+  teacherGames: setting(toggle().default(false), {
+    text: "write the teacher's labelled games, holding --examples positions, for --from",
+  }),
+  from: setting(text().optional(), {
+    value: "file",
+    text: "make examples from stored teacher games, with no engine",
+  }),
+  ...dataSettings,
+});
+
+const { model, temperature, maxTokens, contextSize, device, threads, seed } = commonSettings;
+
+export const uciSettings = z.strictObject({
+  model,
+  temperature,
+  maxTokens,
+  contextSize,
+  device,
+  threads,
+  seed,
+  ...hintSettings,
+});
+
+export type UciSettings = z.output<typeof uciSettings>;

@@ -1,0 +1,97 @@
+import { at, inputErrorAt } from "../../errors.ts";
+import { Random } from "../../random.ts";
+import { START_FEN } from "../../worlds/chess/board.ts";
+import { gameFrom } from "../../worlds/chess/game.ts";
+import { type Opening, seededOpenings } from "../../worlds/chess/openings.ts";
+import type { ChessState } from "../../worlds/chess/world.ts";
+import { readBook } from "./book.ts";
+import { readPuzzles } from "./puzzles.ts";
+import { type ChessSettings, DEFAULT_GAMES } from "./settings.ts";
+
+/** Where a run's starting positions come from. */
+export interface ChessSource {
+  readonly count: number;
+  readonly notices: readonly string[];
+  start(episode: number): ChessState;
+  origin(episode: number): { puzzle?: string; rating?: number };
+}
+
+function fromPuzzles(file: string, limit: number | undefined): ChessSource {
+  const puzzles = readPuzzles(file).slice(0, limit);
+  return {
+    count: puzzles.length,
+    notices:
+      limit !== undefined && limit > puzzles.length
+        ? [`${file} holds only ${puzzles.length} puzzles`]
+        : [],
+    start(episode) {
+      const { fen, moves } = at(puzzles, episode);
+      const game = gameFrom(fen, moves.slice(0, 1));
+      return { game, side: game.board.turn, solution: moves };
+    },
+    origin(episode) {
+      const { id, rating } = at(puzzles, episode);
+      return { puzzle: id, ...(rating !== undefined && { rating }) };
+    },
+  };
+}
+
+interface Openings {
+  readonly games: number;
+  readonly notices: string[];
+  readonly opening: (index: number) => Opening;
+}
+
+function fromBook(
+  file: string,
+  { games: asked, seed }: ChessSettings,
+  gamesEach: number,
+): Openings {
+  const { openings, duplicates } = readBook(file);
+  const games = asked ?? Math.min(DEFAULT_GAMES, openings.length * gamesEach);
+  const needed = Math.ceil(games / gamesEach);
+  if (needed > openings.length) {
+    throw inputErrorAt(
+      { file },
+      `holds ${openings.length} different openings, and ${games} different games need ${needed}`,
+    );
+  }
+  const chosen = new Random("book", seed).sample(openings, needed);
+  for (const { fen, moves, line } of chosen) {
+    const { over } = gameFrom(fen, moves);
+    if (over)
+      throw inputErrorAt({ file, line }, `the game is already over in this opening (${over})`);
+  }
+  const notices =
+    duplicates > 0
+      ? [`${file}: ${duplicates} openings repeat an earlier position and are left out`]
+      : [];
+  return { games, notices, opening: (index) => at(chosen, index) };
+}
+
+function openingsOf(settings: ChessSettings, gamesEach: number): Openings {
+  const { openings, games = DEFAULT_GAMES, seed } = settings;
+  if (openings === undefined) return { games, notices: [], opening: seededOpenings(seed) };
+  if (openings.toLowerCase() !== "none") return fromBook(openings, settings, gamesEach);
+  const notices =
+    games > gamesEach
+      ? ["with no openings, games may all be the same game; see distinctGames"]
+      : [];
+  return { games, notices, opening: () => ({ fen: START_FEN, moves: [] }) };
+}
+
+export function chessSource(settings: ChessSettings): ChessSource {
+  if (settings.puzzles !== undefined) return fromPuzzles(settings.puzzles, settings.games);
+  const gamesEach = settings.color === "both" ? 2 : 1;
+  const { games, notices, opening } = openingsOf(settings, gamesEach);
+  return {
+    count: games,
+    notices,
+    start(episode) {
+      const { fen, moves } = opening(Math.floor(episode / gamesEach));
+      const isBlack = settings.color === "black" || episode % gamesEach === 1;
+      return { game: gameFrom(fen, moves), side: isBlack ? "b" : "w" };
+    },
+    origin: () => ({}),
+  };
+}

@@ -1,0 +1,79 @@
+import { UciEngine } from "../../bodies/engine/uci-engine.ts";
+import type { ModelInfo } from "../../llm/contracts.ts";
+import type { Task } from "../../runs/task.ts";
+import { makePgn, resultOf } from "../../worlds/chess/pgn.ts";
+import { type ChessState, chessWorld } from "../../worlds/chess/world.ts";
+import { limitsOf, needsAnalyst, openChessLane, playsEngine } from "./lane.ts";
+import { BUNDLED_CHESS_MODEL, longestPrompt } from "./model.ts";
+import { type ChessFacts, type ChessScore, ChessScorer } from "./score.ts";
+import type { ChessSettings } from "./settings.ts";
+import { chessSource } from "./source.ts";
+
+type ChessTask = Task<ChessState, string, ChessFacts, ChessScore>;
+
+/** Starts the engine once, so that a wrong path or strength is refused before anything runs. */
+async function engineName(settings: ChessSettings): Promise<string | undefined> {
+  if (!playsEngine(settings) && !needsAnalyst(settings)) return undefined;
+  const engine = await UciEngine.start(settings);
+  await engine.close();
+  return engine.name;
+}
+
+function hintNotices({ name, trainedFor }: ModelInfo, settings: ChessSettings): string[] {
+  return trainedFor.hints === "none" && (settings.showHistory || settings.showLegalMoves)
+    ? [`${name} was trained on the board alone; expect a history or a move list to confuse it`]
+    : [];
+}
+
+export async function chessTask(settings: ChessSettings): Promise<ChessTask> {
+  const source = chessSource(settings);
+  const world = chessWorld(settings);
+  const name = await engineName(settings);
+  const forPuzzles = settings.puzzles !== undefined;
+  const opponent = forPuzzles ? "puzzle" : playsEngine(settings) && name ? name : "random mover";
+  const { skill, elo } = settings;
+
+  const task: ChessTask = {
+    world,
+    episodes: source.count,
+    bundledModel: BUNDLED_CHESS_MODEL,
+    longestPrompt: longestPrompt(settings),
+    about: {
+      opponent,
+      engine:
+        name === undefined
+          ? null
+          : { name, ...(playsEngine(settings) && { ...limitsOf(settings), skill, elo }) },
+    },
+    notices: (model) => [...source.notices, ...(model ? hintNotices(model, settings) : [])],
+    // The fifty-move rule ends every game long before these limits.
+    setup: (episode) => ({ start: source.start(episode), maxSteps: Infinity, maxVisits: Infinity }),
+    openLane: () => openChessLane(world, settings),
+    factsOf: ({ start }, { record, steps, state }) => ({
+      ...source.origin(record.episode),
+      color: start.side === "w" ? "white" : "black",
+      startFen: start.game.startFen,
+      moves: state.game.moves,
+      openingPlies: start.game.moves.length,
+      legalMoves: steps.filter(({ action }) => action !== null).length,
+      result: resultOf(state, record)[0],
+    }),
+    exportOf: ({ start }, { record, state, player }) => ({
+      file: "games.pgn",
+      text: makePgn(state, record, {
+        event: forPuzzles ? `Puzzle ${source.origin(record.episode).puzzle}` : "SODA match",
+        date: new Date(),
+        round: record.episode + 1,
+        player,
+        opponent,
+        openingPlies: start.game.moves.length,
+      }),
+    }),
+    createScorer: () => new ChessScorer(forPuzzles),
+  };
+  const forRandom = {
+    ...task,
+    openLane: () => openChessLane(world, { ...settings, policy: "random" }),
+  };
+  return { ...task, baseline: settings.baseline ? forRandom : undefined };
+}

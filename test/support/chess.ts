@@ -1,0 +1,41 @@
+import { join } from "node:path";
+import { runChess } from "../../src/index.ts";
+import { START_FEN } from "../../src/worlds/chess/board.ts";
+import { gameFrom } from "../../src/worlds/chess/game.ts";
+import { chessWorld } from "../../src/worlds/chess/world.ts";
+import { ROOT, readLines, scratch, scratchFile } from "./files.ts";
+
+export const CHESS_MODEL = join(ROOT, "models/soda-nano-chess.gguf");
+export const world = chessWorld({ showHistory: false, showLegalMoves: false });
+
+export function position(fen = START_FEN, moves = "") {
+  const game = gameFrom(fen, moves.split(" ").filter(Boolean));
+  return { game, side: game.board.turn };
+}
+
+export async function match(settings: object, options?: object) {
+  const out = scratch();
+  const summary = await runChess({ out, device: "cpu", baseline: false, ...settings }, options);
+  return {
+    out,
+    summary,
+    steps: readLines(out, "steps.jsonl"),
+    episodes: readLines(out, "episodes.jsonl"),
+  };
+}
+
+/** An engine that greets properly, logs its pid and commands beside itself, and runs `onGo`. */
+export function fakeEngine(onGo: string) {
+  return scratchFile(
+    "engine.cjs",
+    `const log = (text) => require("fs").appendFileSync(__filename + ".log", text + "\\n");
+    log("pid " + process.pid);
+    setInterval(() => {}, 1000); // it ignores quit and the end of its input
+    require("readline").createInterface({ input: process.stdin }).on("line", (line) => {
+      log(line);
+      if (line === "uci") console.log("id name Fake\\nuciok");
+      if (line === "isready") console.log("readyok");
+      if (line.startsWith("go")) { ${onGo} }
+    });`,
+  );
+}
