@@ -11,8 +11,10 @@ export default defineConfig({
     testTimeout: 120_000,
     hookTimeout: 120_000,
     projects: [
-      project("node", ["test/**/*.test.ts"], ["test/install/**", "test/external/**"]),
-      project("install", ["test/install/*.test.ts"]),
+      project("node", ["test/**/*.test.ts"], ["test/{install,external,ros,bench}/**"]),
+      ...["install", "external", "ros", "bench"].map((name) =>
+        project(name, [`test/${name}/*.test.ts`]),
+      ),
     ],
   },
 });

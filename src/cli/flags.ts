@@ -1,8 +1,10 @@
 import { type Command, Option } from "commander";
 import { z } from "zod";
 import { kebabCase, type Origin } from "../files/fields.ts";
-import { settingHelp } from "../runs/settings.ts";
+import { settingHelp } from "../runs/setting.ts";
 import type { SettingsSchema } from "../tasks/command.ts";
+
+export type Flags = Record<string, unknown>;
 
 export const FROM_FLAGS: Origin = { placeOf: ([key]) => ({ file: `--${kebabCase(String(key))}` }) };
 

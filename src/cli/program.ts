@@ -8,20 +8,25 @@ import { commonSettings } from "../runs/settings.ts";
 import { uciSettings } from "../tasks/chess/settings.ts";
 import { type Launch, readLaunch } from "../tasks/launch.ts";
 import { COMMANDS } from "../tasks/registry.ts";
-import { addFlags, FROM_FLAGS } from "./flags.ts";
+import { addFlags, type Flags, FROM_FLAGS } from "./flags.ts";
+import { TerminalOperator } from "./operator.ts";
+import { addSetupCommands } from "./setup-commands.ts";
 import { stopOnSignals } from "./signals.ts";
 import { figureTable, Progress, printable } from "./terminal.ts";
-
-type Flags = Record<string, unknown>;
 
 const JSON_HELP = "standard output is the summary as JSON and nothing else";
 
 async function run({ command, settings, origin }: Launch, json: unknown): Promise<void> {
   const progress = new Progress();
-  const summary = await command.run(settings, origin, {
-    signal: stopOnSignals(),
-    onEvent: (event) => progress.show(event),
-  });
+  const operator = new TerminalOperator();
+  const summary = await command
+    .run(settings, origin, {
+      signal: stopOnSignals(),
+      onEvent: (event) => progress.show(event),
+      confirm: operator.confirm,
+    })
+    .finally(() => operator.close());
+  if (summary.status === "aborted") process.exitCode ??= 130;
   if (json) console.log(JSON.stringify(summary, null, 2));
   else {
     const title = `${summary.episodes} of ${summary.plannedEpisodes} episodes in ${summary.elapsedS.toFixed(1)} s (${summary.status}). Brackets are 95% intervals.`;
@@ -89,5 +94,6 @@ export function createProgram(): Program {
       (settings: Flags) => command.data.write(settings, FROM_FLAGS, stopOnSignals()),
     );
   }
+  addSetupCommands(program);
   return program;
 }

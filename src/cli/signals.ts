@@ -1,18 +1,20 @@
 import { constants } from "node:os";
 import { say } from "./terminal.ts";
 
-/** The first Ctrl-C or SIGTERM asks for a clean stop. A later one leaves at once. */
+/** Time for a cancel to reach a real arm. It also absorbs the copy of a Ctrl-C that npm passes on. */
+const CANCEL_GRACE_MS = 2500;
+
+/** The first Ctrl-C, SIGTERM or hang-up asks for a clean stop. A later one leaves at once. */
 export function stopOnSignals(): AbortSignal {
   const controller = new AbortController();
   let firstAt = Infinity;
-  for (const name of ["SIGINT", "SIGTERM"] as const) {
+  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
     process.on(name, () => {
       process.exitCode = 128 + constants.signals[name];
-      // npm passes on a Ctrl-C that the terminal also delivered, so one press can arrive twice.
-      if (performance.now() - firstAt > 500) process.exit();
+      if (performance.now() - firstAt > CANCEL_GRACE_MS) process.exit();
       if (controller.signal.aborted) return;
       firstAt = performance.now();
-      say("\nStopping. Press Ctrl-C again to leave at once.");
+      say("\nStopping. If this takes long, press Ctrl-C again to leave at once.");
       controller.abort();
     });
   }

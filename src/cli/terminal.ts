@@ -63,7 +63,10 @@ export class Progress {
   #drawnAt = performance.now();
 
   show(event: RunEvent): void {
-    if (event.type === "notice") say(`warning: ${event.message}`);
+    if (event.type === "notice" || event.type === "plan") {
+      this.#clear();
+      say(`${event.type === "plan" ? "plan" : "warning"}: ${event.message}`);
+    }
     if (event.type === "start") {
       this.#planned = event.run.plannedEpisodes;
       say(headline(event.run));

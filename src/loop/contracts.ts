@@ -66,13 +66,20 @@ export interface Policy<State, Action> {
 /** What a body measured while acting, such as `motionS`. */
 export type ActReport = Readonly<Record<string, number>>;
 
+export interface ActResult {
+  readonly report?: ActReport;
+  /** The world changed under the action, which was called off. The body is where it was before. */
+  readonly superseded?: string;
+}
+
 /** Senses and acts. Any rejection of these promises is a fault, never the policy's mistake. */
 export interface Body<State, Action> {
-  /** Brings the body to the start of an episode. */
-  reset(start: State, signal: AbortSignal): Promise<void>;
+  /** Brings the body to an episode's start. Until `halt`, it may call `alarm` to end the episode. */
+  reset(start: State, signal: AbortSignal, alarm: (fault: Error) => void): Promise<void>;
+  /** Gives the very same value as last time when nothing has changed. */
   observe(signal: AbortSignal): Promise<State>;
   /** Resolves once the action is confirmed done. */
-  act(judged: Judged<State, Action>, signal: AbortSignal): Promise<ActReport | undefined>;
+  act(judged: Judged<State, Action>, signal: AbortSignal): Promise<ActResult | undefined>;
   /** Resolves once nothing moves. Safe to call at any time. */
   halt(): Promise<void>;
 }

@@ -1,9 +1,11 @@
 import { setImmediate } from "node:timers/promises";
+import { Fault } from "../errors.ts";
 import type { Random } from "../random.ts";
-import type { ActReport, Answer, Body, Call, Message, Policy, World } from "./contracts.ts";
+import type { ActReport, Answer, Body, Message, Policy, World } from "./contracts.ts";
 import { Judged } from "./judged.ts";
 import type { Ending, Rejection } from "./outcomes.ts";
 import { elapsedMs, type PhaseLatency, type StepRecord } from "./records.ts";
+import { Thought } from "./thought.ts";
 
 export interface Limits {
   readonly maxSteps: number;
@@ -19,17 +21,25 @@ export interface EpisodeParts<State, Action> {
   readonly world: World<State, Action>;
   readonly policy: Policy<State, Action>;
   readonly body: Body<State, Action>;
-  readonly random: Random;
+  readonly randomFor: (step: number) => Random;
+  /** Decide on the predicted next state while the body moves. */
+  readonly thinkAhead?: boolean;
+  /** Resolves when the body may act, which is at once unless the run is paused. */
+  readonly untilRunning?: () => Promise<void>;
   readonly limits: Limits;
   /** Measured after the action, so it reaches neither the policy nor the latencies. */
   readonly regretOf?: ((state: State, action: Action) => number | Promise<number>) | undefined;
   readonly onStep: (step: StepRecord) => void;
 }
 
+const MAX_SUPERSEDED_IN_A_ROW = 50;
+
 interface Draft<State, Action> {
   readonly state: State;
   readonly latencyMs: PhaseLatency;
-  readonly calls: Call[];
+  thought?: Thought<State, Action>;
+  thoughtAhead?: boolean;
+  superseded?: string;
   prompt?: Message[];
   answer?: Answer<Action>;
   verdict?: Judged<State, Action> | Rejection;
@@ -43,11 +53,17 @@ export class Cycle<State, Action> {
   #draft: Draft<State, Action> | undefined;
   #running: { readonly phase: keyof PhaseLatency; readonly since: number } | undefined;
   #recorded = Promise.resolve();
+  readonly #alarm: (fault: Error) => void;
+  /** A thought about a predicted state, under that state's record and prompt. */
+  #ahead: { readonly about: string; readonly thought: Thought<State, Action> } | undefined;
+  #actions = 0;
+  #supersededInARow = 0;
   steps = 0;
   /** The last state observed. */
   state: State;
 
-  constructor(parts: EpisodeParts<State, Action>) {
+  constructor(parts: EpisodeParts<State, Action>, alarm: (fault: Error) => void) {
+    this.#alarm = alarm;
     this.#parts = parts;
     this.state = parts.start;
   }
@@ -56,8 +72,12 @@ export class Cycle<State, Action> {
     return this.#parts.limits;
   }
 
-  reset(signal: AbortSignal): Promise<void> {
-    return this.#parts.body.reset(this.#parts.start, signal);
+  async reset(signal: AbortSignal): Promise<void> {
+    const { start, body, untilRunning } = this.#parts;
+    await untilRunning?.();
+    signal.throwIfAborted();
+    if (this.#parts.thinkAhead) this.#thinkAbout(start, 0);
+    await body.reset(start, signal, this.#alarm);
   }
 
   async observe(signal: AbortSignal): Promise<Ending | undefined> {
@@ -67,7 +87,7 @@ export class Cycle<State, Action> {
     this.state = state;
     const ending = this.#parts.world.ending(state) ?? this.#limitReached(state);
     const latencyMs = { observe: elapsedMs(since), orient: 0, decide: 0, act: 0 };
-    this.#draft = { state, latencyMs, calls: [] };
+    this.#draft = { state, latencyMs };
     return ending;
   }
 
@@ -79,11 +99,17 @@ export class Cycle<State, Action> {
 
   /** Resolves to the rejection, when the answer is not a legal action. */
   async decide(signal: AbortSignal): Promise<Rejection | undefined> {
-    const { world, policy, random } = this.#parts;
+    const { world, policy, randomFor } = this.#parts;
     const draft = this.#begin("decide");
     const { state, prompt = [] } = draft;
-    const log = (call: Call): void => void draft.calls.push(call);
-    const answer = await policy.decide({ state, prompt, random, signal, log });
+    const ahead = this.#ahead;
+    this.#ahead = undefined;
+    if (ahead && ahead.about === this.#about(state, prompt)) {
+      draft.thought = ahead.thought;
+      draft.thoughtAhead = true;
+    } else ahead?.thought.cancel();
+    draft.thought ??= new Thought(policy, state, prompt, randomFor(this.steps));
+    const answer = await draft.thought.answer;
     signal.throwIfAborted();
     draft.answer = answer;
     draft.verdict = answer.rejection ?? Judged.by(world, state, answer.action);
@@ -91,13 +117,36 @@ export class Cycle<State, Action> {
     return draft.verdict instanceof Judged ? undefined : draft.verdict;
   }
 
-  async act(signal: AbortSignal): Promise<void> {
-    const draft = this.#begin("act");
-    if (!(draft.verdict instanceof Judged)) throw new Error("no judged action to carry out");
-    const report = await this.#parts.body.act(draft.verdict, signal);
+  /** Waits out any pause, then judges the action again if the world has changed meanwhile. */
+  async check(signal: AbortSignal): Promise<void> {
+    const { world, body, untilRunning } = this.#parts;
+    const draft = this.#draft;
+    if (!(draft?.verdict instanceof Judged)) throw new Error("no judged action to check");
+    await untilRunning?.();
     signal.throwIfAborted();
-    draft.done = { report };
+    const newest = await body.observe(signal);
+    signal.throwIfAborted();
+    if (newest === draft.state) return;
+    const verdict = Judged.by(world, newest, draft.verdict.action);
+    if (verdict instanceof Judged) draft.verdict = verdict;
+    else draft.superseded = verdict.message;
+  }
+
+  async act(signal: AbortSignal): Promise<void> {
+    const { world, body, thinkAhead } = this.#parts;
+    const draft = this.#begin("act");
+    if (draft.superseded === undefined && draft.verdict instanceof Judged) {
+      if (thinkAhead) this.#thinkAbout(world.apply(draft.verdict), this.steps + 1);
+      const result = await body.act(draft.verdict, signal);
+      signal.throwIfAborted();
+      if (result?.superseded !== undefined) draft.superseded = result.superseded;
+      else draft.done = { report: result?.report };
+    }
     this.#end();
+    this.#actions += draft.done ? 1 : 0;
+    this.#supersededInARow = draft.done ? 0 : this.#supersededInARow + 1;
+    if (this.#supersededInARow >= MAX_SUPERSEDED_IN_A_ROW)
+      throw new Fault("the world changes faster than the policy can act");
   }
 
   /** Writes the current step, if a prompt was made for it. A stop waits for a write under way. */
@@ -109,6 +158,8 @@ export class Cycle<State, Action> {
 
   async halt(): Promise<void> {
     this.#end();
+    this.#draft?.thought?.cancel();
+    this.#ahead?.thought.cancel();
     await this.#parts.body.halt();
   }
 
@@ -117,8 +168,13 @@ export class Cycle<State, Action> {
     const draft = this.#draft;
     this.#draft = undefined;
     if (!draft?.prompt) return;
-    const { state, prompt, answer, verdict, done, latencyMs } = draft;
-    const [first, ...later] = draft.calls;
+    const { state, prompt, answer, verdict, done, latencyMs, thought, superseded } = draft;
+    const [first, ...later] = thought?.calls ?? [];
+    const ahead = thought &&
+      draft.thoughtAhead && {
+        latencyMs: { ...latencyMs, decide: thought.durationMs },
+        waitedMs: latencyMs.decide,
+      };
     const asked = answer?.action === undefined ? undefined : world.spell(answer.action);
     const step: StepRecord = {
       episode,
@@ -133,17 +189,34 @@ export class Cycle<State, Action> {
       action: done ? (asked ?? null) : null,
       ...(!done && asked !== undefined && { attempted: asked }),
       ...(verdict && !(verdict instanceof Judged) && { rejection: verdict }),
+      ...(superseded !== undefined && { superseded }),
       latencyMs,
+      ...ahead,
       ...(done?.report && { body: done.report }),
     };
     let regret: number | undefined;
     try {
-      if (done && verdict instanceof Judged) regret = await regretOf?.(state, verdict.action);
+      if (done && verdict instanceof Judged)
+        regret = await regretOf?.(verdict.state, verdict.action);
     } finally {
       onStep(regret === undefined ? step : { ...step, regret });
     }
     // Phases that resolve at once would otherwise starve timers and signals.
     await setImmediate();
+  }
+
+  #about(state: State, prompt: readonly Message[]): string {
+    return JSON.stringify([this.#parts.world.record(state), prompt]);
+  }
+
+  #thinkAbout(state: State, step: number): void {
+    const { world, policy, randomFor } = this.#parts;
+    if (world.ending(state)) return;
+    const prompt = world.describe(state);
+    this.#ahead = {
+      about: this.#about(state, prompt),
+      thought: new Thought(policy, state, prompt, randomFor(step)),
+    };
   }
 
   #begin(phase: keyof PhaseLatency): Draft<State, Action> {
@@ -161,11 +234,12 @@ export class Cycle<State, Action> {
 
   #limitReached(state: State): Ending | undefined {
     const key = this.#parts.world.loopKey?.(state);
-    if (key !== undefined) {
+    // A policy that was sent back to a state did not loop there.
+    if (key !== undefined && this.#supersededInARow === 0) {
       const visits = (this.#visits.get(key) ?? 0) + 1;
       this.#visits.set(key, visits);
       if (visits >= this.limits.maxVisits) return { outcome: "repeated_loop" };
     }
-    return this.steps >= this.limits.maxSteps ? { outcome: "step_limit" } : undefined;
+    return this.#actions >= this.limits.maxSteps ? { outcome: "step_limit" } : undefined;
   }
 }

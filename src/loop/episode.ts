@@ -25,7 +25,9 @@ export async function runEpisode<State, Action>(
   { signal, onPhase }: EpisodeOptions = {},
 ): Promise<EpisodeResult<State>> {
   const since = performance.now();
-  const cycle = new Cycle(parts);
+  const cycle: Cycle<State, Action> = new Cycle(parts, (fault) =>
+    actor.send({ type: "STOP", ending: faultOf(fault) }),
+  );
   const actor = createActor(oodaMachine, { input: cycle });
   actor.subscribe({
     next({ value, status }) {

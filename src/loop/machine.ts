@@ -6,7 +6,7 @@ import type { Ending } from "./outcomes.ts";
 /** A cycle with its world's types left out: one machine serves every world. */
 type Phases = Pick<
   Cycle<unknown, unknown>,
-  "limits" | "reset" | "observe" | "orient" | "decide" | "act" | "record" | "halt"
+  "limits" | "reset" | "observe" | "orient" | "decide" | "check" | "act" | "record" | "halt"
 >;
 type Work = (signal: AbortSignal) => Promise<Ending | undefined | void>;
 
@@ -103,9 +103,10 @@ export const oodaMachine = ooda.createMachine({
         observe: { invoke: phase("observe", "orient") },
         orient: { invoke: phase("orient", "decide") },
         decide: {
-          invoke: phase("decide", "act"),
+          invoke: phase("decide", "check"),
           after: { step: endWith({ outcome: "time_limit", reason: "step" }) },
         },
+        check: { invoke: phase("check", "act") },
         act: { invoke: phase("act", "record") },
         record: { invoke: phase("record", "observe") },
       },

@@ -24,7 +24,12 @@ export interface StepRecord extends Pick<Call, "tokens" | "timeToFirstTokenMs"> 
   /** What the policy finally asked for, when that was not carried out. */
   readonly attempted?: string;
   readonly rejection?: Rejection;
+  /** How the world changed, so that a legal answer was not carried out. It is no mistake. */
+  readonly superseded?: string;
+  /** `decide` is the policy's whole time, even where the body's last motion hid some of it. */
   readonly latencyMs: Readonly<PhaseLatency>;
+  /** For a decision begun during that motion: how long the body still had to wait. */
+  readonly waitedMs?: number;
   readonly body?: ActReport;
   /** What the action cost against the best one, in the world's own unit. */
   readonly regret?: number;

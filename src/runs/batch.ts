@@ -1,4 +1,3 @@
-import { setMaxListeners } from "node:events";
 import { messageOf } from "../errors.ts";
 import type { ModelSession } from "../llm/contracts.ts";
 import type { Policy } from "../loop/contracts.ts";
@@ -9,6 +8,7 @@ import { ModelPolicy } from "../policies/model.ts";
 import { Random } from "../random.ts";
 import type { Sink } from "./events.ts";
 import type { CommonSettings } from "./settings.ts";
+import type { Supervisor } from "./supervisor.ts";
 import type { Lane, Task } from "./task.ts";
 
 export interface Worker<State, Action> {
@@ -23,14 +23,13 @@ export interface Batch<State, Action, Facts extends object> {
   readonly player: string;
   readonly emit: Sink;
   readonly count: (episode: EpisodeRecord & Facts, steps: readonly StepRecord[]) => void;
-  readonly signal: AbortSignal | undefined;
+  readonly supervisor: Supervisor;
 }
 
 async function playEpisode<State, Action, Facts extends object>(
-  { task, settings, player, emit, count }: Batch<State, Action, Facts>,
+  { task, settings, player, emit, count, supervisor }: Batch<State, Action, Facts>,
   { lane, session }: Worker<State, Action>,
   episode: number,
-  signal: AbortSignal,
 ): Promise<EpisodeRecord> {
   const { world } = task;
   const setup = task.setup(episode);
@@ -48,7 +47,9 @@ async function playEpisode<State, Action, Facts extends object>(
       world,
       policy,
       body: lane.bodyFor(setup.start),
-      random: new Random("policy", settings.seed, episode),
+      randomFor: (step) => new Random("policy", settings.seed, episode, step),
+      thinkAhead: lane.thinkAhead ?? false,
+      untilRunning: () => supervisor.untilRunning(),
       limits: {
         maxSteps: setup.maxSteps,
         maxVisits: setup.maxVisits,
@@ -61,7 +62,7 @@ async function playEpisode<State, Action, Facts extends object>(
         emit({ type: "step", step });
       },
     },
-    { signal, onPhase: (phase) => emit({ type: "phase", episode, phase }) },
+    { signal: supervisor.signal, onPhase: (phase) => emit({ type: "phase", episode, phase }) },
   );
   const finished = { record, steps, state, player };
   const full = { ...record, ...task.factsOf(setup, finished) };
@@ -80,26 +81,21 @@ async function playEpisode<State, Action, Facts extends object>(
 export async function playBatch<State, Action, Facts extends object>(
   batch: Batch<State, Action, Facts>,
 ): Promise<string | undefined> {
-  const halt = new AbortController();
-  const stop = (): void => halt.abort();
-  setMaxListeners(0, halt.signal);
-  batch.signal?.addEventListener("abort", stop);
-  if (batch.signal?.aborted) stop();
+  const { supervisor } = batch;
   let next = 0;
   let fault: string | undefined;
 
   const work = async (worker: Worker<State, Action>): Promise<void> => {
-    while (next < batch.task.episodes && !halt.signal.aborted) {
+    while (next < batch.task.episodes && !supervisor.signal.aborted) {
       const episode = next++;
-      const { outcome, message } = await playEpisode(batch, worker, episode, halt.signal).catch(
+      const { outcome, message } = await playEpisode(batch, worker, episode).catch(
         (error: unknown) => ({ outcome: "fault", message: messageOf(error) }),
       );
       if (outcome !== "fault") continue;
       fault ??= `episode ${episode}: ${message}`;
-      stop();
+      supervisor.stop();
     }
   };
   await Promise.all(batch.workers.map(work));
-  batch.signal?.removeEventListener("abort", stop);
   return fault;
 }

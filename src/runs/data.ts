@@ -5,7 +5,8 @@ import { pipeline } from "node:stream/promises";
 import type { z } from "zod";
 import { Fault, InputError, inputErrorAt, messageOf } from "../errors.ts";
 import { decimal, toggle, whole } from "../files/fields.ts";
-import { seedSetting, setting, text } from "./settings.ts";
+import { setting, text } from "./setting.ts";
+import { seedSetting } from "./settings.ts";
 
 /** Settings that every `soda data` command shares. */
 export const dataSettings = {

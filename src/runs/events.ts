@@ -49,6 +49,12 @@ export interface Export {
   readonly text: string;
 }
 
+export interface RunStatus {
+  readonly state: "running" | "paused" | "waiting";
+  /** What a person is being asked, while waiting. */
+  readonly request?: string;
+}
+
 export type RunEvent =
   | { readonly type: "notice"; readonly message: string }
   /** The run's own episodes are done, and the random baseline starts. Its events are not sent. */
@@ -56,6 +62,9 @@ export type RunEvent =
   | { readonly type: "start"; readonly run: RunInfo }
   /** The machine entered a state: `reset`, `observe`, `orient`, `decide`, `act`, `halt`... */
   | { readonly type: "phase"; readonly episode: number; readonly phase: string }
+  | { readonly type: "status"; readonly status: RunStatus }
+  /** In a dry run: something that would have been sent to the robot. */
+  | { readonly type: "plan"; readonly message: string }
   | { readonly type: "step"; readonly step: StepRecord }
   | {
       readonly type: "episode";

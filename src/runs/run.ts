@@ -5,18 +5,23 @@ import { PACKAGE_VERSION } from "../files/package.ts";
 import type { LanguageModel } from "../llm/contracts.ts";
 import { isScored } from "../loop/outcomes.ts";
 import { elapsedMs } from "../loop/records.ts";
-import { playBatch, type Worker } from "./batch.ts";
+import { withoutSecrets } from "../sinks/mqtt-settings.ts";
+import { type Batch, playBatch, type Worker } from "./batch.ts";
 import { RUN_FORMAT, type RunInfo, type RunSummary, type Sink } from "./events.ts";
 import { mismatchNotices, openModel } from "./open-model.ts";
 import { RunFolder, refuseExistingRun } from "./run-folder.ts";
 import type { CommonSettings } from "./settings.ts";
+import type { Site } from "./site.ts";
 import { Tally } from "./summary.ts";
+import { type Confirm, Supervisor } from "./supervisor.ts";
 import type { Task } from "./task.ts";
 
 export interface RunOptions {
   /** Aborting stops the run cleanly. It still resolves, with the status `aborted`. */
   readonly signal?: AbortSignal | undefined;
   readonly onEvent?: Sink | undefined;
+  /** Asked before a real arm travels, and to end a pause. */
+  readonly confirm?: Confirm | undefined;
 }
 
 function describeRun<State, Action>(
@@ -27,7 +32,7 @@ function describeRun<State, Action>(
   return {
     format: RUN_FORMAT,
     command: task.world.name,
-    settings,
+    settings: { ...settings, mqtt: settings.mqtt && withoutSecrets(settings.mqtt) },
     seed: settings.seed,
     packageVersion: PACKAGE_VERSION,
     promptVersion: task.world.promptVersion,
@@ -45,94 +50,136 @@ function describeRun<State, Action>(
   };
 }
 
+type Heading = Pick<RunSummary, "folder" | "model" | "device" | "notices">;
+
+/** Plays the episodes, then any baseline, and adds up the figures. */
+async function playAndScore<State, Action, Facts extends object, Score extends object>(
+  batch: Omit<Batch<State, Action, Facts>, "count" | "task"> & {
+    readonly task: Task<State, Action, Facts, Score>;
+  },
+  heading: Heading,
+): Promise<RunSummary & Score> {
+  const { task, settings, supervisor } = batch;
+  const since = performance.now();
+  const tally = new Tally();
+  const scorer = task.createScorer();
+  let fault = await playBatch({
+    ...batch,
+    count(episode, steps) {
+      tally.add(episode, steps);
+      if (isScored(episode.outcome)) scorer.add(episode, steps);
+    },
+  });
+  const elapsedS = Math.round(elapsedMs(since)) / 1000;
+  const figures = tally.figures();
+
+  let whole = figures.scoredEpisodes === task.episodes;
+  let randomBaseline: (RunSummary & Score) | undefined;
+  if (whole && fault === undefined && task.baseline && settings.policy !== "random") {
+    batch.emit({ type: "baseline" });
+    const forRandom = {
+      ...settings,
+      policy: "random",
+      model: undefined,
+      mqtt: undefined,
+      out: join(heading.folder, "baseline"),
+    } as const;
+    randomBaseline = await runTask(task.baseline, forRandom, { signal: supervisor.signal });
+    whole = randomBaseline.status === "finished";
+    fault = randomBaseline.fault && `random baseline, ${randomBaseline.fault}`;
+  }
+  return {
+    command: task.world.name,
+    status: fault !== undefined ? "fault" : whole ? "finished" : "aborted",
+    ...(fault !== undefined && { fault }),
+    policy: settings.policy,
+    guard: settings.guard,
+    ...heading,
+    plannedEpisodes: task.episodes,
+    elapsedS,
+    ...figures,
+    ...scorer.result(),
+    ...(randomBaseline && { randomBaseline }),
+  };
+}
+
 /** Bad input rejects before the run folder exists. After that, the summary's status tells. */
 export async function runTask<State, Action, Facts extends object, Score extends object>(
   task: Task<State, Action, Facts, Score>,
   given: CommonSettings,
-  { signal, onEvent }: RunOptions = {},
+  { signal, onEvent, confirm }: RunOptions = {},
 ): Promise<RunSummary & Score> {
-  const { world } = task;
-  const settings = { ...given, model: given.model ?? task.bundledModel };
-  if (settings.out !== undefined) refuseExistingRun(settings.out);
-  const inFlight = Math.min(settings.parallel, task.episodes);
-  const workers: Worker<State, Action>[] = [];
-  let folder: RunFolder | undefined;
-  const model =
-    settings.policy === "model"
-      ? await openModel(settings, task.longestPrompt, inFlight)
-      : undefined;
+  if (given.out !== undefined) refuseExistingRun(given.out);
+  const inFlight = Math.min(given.parallel, task.episodes);
+  const withModel = { ...given, model: given.model ?? task.bundledModel };
+  const settings = given.policy === "model" ? withModel : given;
+  const sinks: Sink[] = onEvent ? [onEvent] : [];
+  const emit: Sink = (event) => {
+    for (const sink of sinks) sink(event);
+  };
+  const supervisor = new Supervisor(
+    { confirm, remote: settings.mqtt !== undefined && settings.mqttAllowMotion },
+    emit,
+  );
+  const stop = (): void => supervisor.stop();
+  signal?.addEventListener("abort", stop);
+  if (signal?.aborted) stop();
+  const opened: { close(): void | Promise<void> }[] = [];
+  const keep = <Resource extends (typeof opened)[number]>(resource: Resource): Resource => {
+    opened.unshift(resource);
+    return resource;
+  };
+
   try {
+    const model =
+      settings.policy === "model"
+        ? keep(await openModel(withModel, task.longestPrompt, inFlight))
+        : undefined;
     const notices = [
-      ...(model ? mismatchNotices(model.info, world) : []),
+      ...(model ? mismatchNotices(model.info, task.world) : []),
       ...task.notices(model?.info),
     ];
-    for (const message of notices) onEvent?.({ type: "notice", message });
-    for (let i = 0; i < inFlight; i++) {
-      workers.push({ lane: await task.openLane(), session: model?.sessions[i] });
-    }
-    folder = new RunFolder(settings.out, world.name);
-    const emit: Sink = (event) => {
-      folder?.write(event);
-      onEvent?.(event);
-    };
-    emit({ type: "start", run: describeRun(task, model ? settings : given, model) });
-
-    const since = performance.now();
-    const tally = new Tally();
-    const scorer = task.createScorer();
-    let fault = await playBatch({
-      task,
-      settings,
-      workers,
-      player: model?.info.name ?? settings.policy,
+    for (const message of notices) emit({ type: "notice", message });
+    const mqtt =
+      settings.mqtt === undefined
+        ? undefined
+        : await (await import("../sinks/mqtt.ts")).openMqtt(settings.mqtt, settings, supervisor);
+    if (mqtt) sinks.push(mqtt.sink);
+    const site: Site = {
+      broker: mqtt && keep(mqtt.link),
+      isAttended: supervisor.isAttended,
+      confirm: (request, asking) => supervisor.confirm(request, asking),
+      warnOnce: (message) => supervisor.warnOnce(message),
       emit,
-      signal,
-      count(episode, steps) {
-        tally.add(episode, steps);
-        if (isScored(episode.outcome)) scorer.add(episode, steps);
-      },
-    });
-
-    const figures = tally.figures();
-    const elapsedS = Math.round(elapsedMs(since)) / 1000;
-    let whole = figures.scoredEpisodes === task.episodes;
-    let randomBaseline: (RunSummary & Score) | undefined;
-    if (whole && fault === undefined && task.baseline && settings.policy !== "random") {
-      emit({ type: "baseline" });
-      const out = join(folder.path, "baseline");
-      randomBaseline = await runTask(
-        task.baseline,
-        { ...given, policy: "random", out },
-        { signal },
-      );
-      whole = randomBaseline.status === "finished";
-      fault = randomBaseline.fault && `random baseline, ${randomBaseline.fault}`;
-    }
-    const summary: RunSummary & Score = {
-      command: world.name,
-      status: fault !== undefined ? "fault" : whole ? "finished" : "aborted",
-      ...(fault !== undefined && { fault }),
-      folder: resolve(folder.path),
-      policy: settings.policy,
-      guard: settings.guard,
-      model: model?.info.name ?? null,
-      device: model?.device.type ?? null,
-      notices,
-      plannedEpisodes: task.episodes,
-      elapsedS,
-      ...figures,
-      ...scorer.result(),
-      ...(randomBaseline && { randomBaseline }),
     };
+    const workers: Worker<State, Action>[] = [];
+    for (let i = 0; i < inFlight; i++) {
+      const lane = keep(await task.openLane(site));
+      if (lane.sink) sinks.push(lane.sink);
+      workers.push({ lane, session: model?.sessions[i] });
+    }
+    const folder = keep(new RunFolder(settings.out, task.world.name));
+    sinks.unshift((event) => folder.write(event));
+
+    emit({ type: "start", run: describeRun(task, settings, model) });
+    const summary = await playAndScore(
+      { task, settings, workers, player: model?.info.name ?? settings.policy, emit, supervisor },
+      {
+        folder: resolve(folder.path),
+        model: model?.info.name ?? null,
+        device: model?.device.type ?? null,
+        notices,
+      },
+    );
     try {
       emit({ type: "end", summary });
     } catch (error) {
-      return { ...summary, status: "fault", fault: fault ?? messageOf(error) };
+      return { ...summary, status: "fault", fault: summary.fault ?? messageOf(error) };
     }
     return summary;
   } finally {
-    folder?.close();
-    await Promise.all(workers.map(({ lane }) => lane.close()));
-    await model?.close();
+    signal?.removeEventListener("abort", stop);
+    stop();
+    for (const resource of opened) await resource.close();
   }
 }

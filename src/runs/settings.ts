@@ -1,24 +1,8 @@
 /** Settings that every run shares. Flags, launch files and the library all go through these. */
-import { z } from "zod";
+import type { z } from "zod";
 import { decimal, oneOf, whole } from "../files/fields.ts";
-
-export interface SettingHelp {
-  /** The value's name in `--help`. Without one, the flag is a switch. */
-  readonly value?: string;
-  readonly text: string;
-  /** In a launch file, the value is a path from that file's folder. */
-  readonly input?: boolean;
-  readonly many?: boolean;
-}
-
-export const settingHelp = z.registry<SettingHelp>();
-
-export function setting<Schema extends z.ZodType>(schema: Schema, help: SettingHelp): Schema {
-  settingHelp.add(schema, help);
-  return schema;
-}
-
-export const text = (): z.ZodString => z.string({ error: "expected text" }).min(1, "is empty");
+import { mqttSettings } from "../sinks/mqtt-settings.ts";
+import { setting, text } from "./setting.ts";
 
 export const seedSetting = setting(whole(0, Number.MAX_SAFE_INTEGER).default(0), {
   value: "n",
@@ -77,6 +61,7 @@ export const commonSettings = {
     value: "folder",
     text: "the run folder; never overwrites a run (default: a new one under runs/)",
   }),
+  ...mqttSettings,
 };
 
 export type CommonSettings = z.output<z.ZodObject<typeof commonSettings>>;

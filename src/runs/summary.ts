@@ -68,7 +68,7 @@ export class Tally {
     for (const step of steps) {
       const mistake = step.firstRejection ?? step.rejection;
       if (mistake) increment(this.#mistakes, mistake.reason);
-      else if (step.action !== null) this.#legalAnswers += 1;
+      else if (step.action !== null || step.superseded !== undefined) this.#legalAnswers += 1;
       this.#answers += 1;
       for (const { tokens } of [step, ...(step.calls ?? [])]) {
         if (!tokens) continue;

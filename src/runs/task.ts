@@ -1,7 +1,8 @@
 import type { ModelInfo } from "../llm/contracts.ts";
 import type { Body, Message, Question, World } from "../loop/contracts.ts";
 import type { EpisodeRecord, StepRecord } from "../loop/records.ts";
-import type { Export } from "./events.ts";
+import type { Export, Sink } from "./events.ts";
+import type { Site } from "./site.ts";
 
 /** An episode's start. It depends only on the run's settings and the episode's index. */
 export interface Setup<State> {
@@ -16,6 +17,9 @@ export interface Lane<State, Action> {
   /** The teacher's choice, for `--policy solver`. No other policy can reach it. */
   solve(question: Question<State>): Action | Promise<Action>;
   readonly regretOf?: ((state: State, action: Action) => number | Promise<number>) | undefined;
+  /** Acting takes real time, which the next decision can share. */
+  readonly thinkAhead?: boolean;
+  readonly sink?: Sink | undefined;
   close(): Promise<void>;
 }
 
@@ -47,7 +51,7 @@ export interface Task<State, Action, Facts extends object, Score extends object>
   /** What the user should know before the run starts. */
   notices(model: ModelInfo | undefined): string[];
   setup(episode: number): Setup<State>;
-  openLane(): Promise<Lane<State, Action>>;
+  openLane(site: Site): Promise<Lane<State, Action>>;
   /** The world's own fields for `episodes.jsonl`. */
   factsOf(setup: Setup<State>, finished: FinishedEpisode<State>): Facts;
   /** Text to add to a file of the world's own in the run folder, such as `games.pgn`. */

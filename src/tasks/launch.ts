@@ -4,7 +4,7 @@ import { inputErrorAt } from "../errors.ts";
 import { readDocument } from "../files/document.ts";
 import { canonicalKey, knownKeys, type Origin } from "../files/fields.ts";
 import { packagePath } from "../files/package.ts";
-import { settingHelp } from "../runs/settings.ts";
+import { settingHelp } from "../runs/setting.ts";
 import type { Command } from "./command.ts";
 import { COMMANDS } from "./registry.ts";
 

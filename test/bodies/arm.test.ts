@@ -5,14 +5,13 @@ import { describe, expect, test } from "vitest";
 import { ArmBody } from "../../src/bodies/arm/arm-body.ts";
 import { add, cross, length, separation, unit } from "../../src/bodies/arm/geometry.ts";
 import { configurationOf, flangePose, solveJoints } from "../../src/bodies/arm/kinematics.ts";
-import { readRobot } from "../../src/bodies/arm/robot-file.ts";
-import { SimulatedRig } from "../../src/bodies/arm/simulated-rig.ts";
+import { readWorkcell } from "../../src/bodies/arm/robot-file.ts";
 import { durationOf, sample, type Trajectory } from "../../src/bodies/arm/trajectory.ts";
-import { Workcell } from "../../src/bodies/arm/workcell.ts";
 import { VirtualBody } from "../../src/bodies/virtual.ts";
 import { Judged } from "../../src/loop/judged.ts";
 import { scriptedPolicy } from "../../src/policies/baselines.ts";
 import { Random } from "../../src/random.ts";
+import { simulatedRig } from "../../src/tasks/maze/rig.ts";
 import { generateMaze } from "../../src/worlds/maze/generate.ts";
 import { bestActions } from "../../src/worlds/maze/solver.ts";
 import { mazeWorld } from "../../src/worlds/maze/world.ts";
@@ -20,10 +19,10 @@ import { ROOT, scratchFile } from "../support/files.ts";
 import { play, SAMPLE } from "../support/maze.ts";
 
 const FILE = join(ROOT, "robots/ur5e-sim.yaml");
-const robot = readRobot(FILE);
-const workcell = new Workcell(robot);
+const workcell = readWorkcell(FILE);
+const robot = workcell.robot;
 const solver = scriptedPolicy(mazeWorld, ({ state }) => bestActions(state)[0]);
-const newRig = (realTime = false) => new SimulatedRig(workcell, { realTime });
+const newRig = (realTime = false) => simulatedRig(workcell, realTime);
 const close = (values: readonly number[], digits: number) =>
   values.map((value) => expect.closeTo(value, digits));
 const H = Math.PI / 2;
@@ -96,7 +95,7 @@ test("cells map to the table and back", () => {
 
 test("over 60 trials the tool goes straight, within limits, and clear of every obstacle", async () => {
   const rig = newRig();
-  const follow = rig.follow.bind(rig);
+  const follow = rig.arm.follow.bind(rig.arm);
   const body = new ArmBody(workcell, rig);
   const worst = {
     offLineM: 0,
@@ -128,8 +127,9 @@ test("over 60 trials the tool goes straight, within limits, and clear of every o
       max("speed", ...now.map((q, j) => Math.abs(next[j] - q) / dt));
       max("acceleration", ...now.map((q, j) => Math.abs(next[j] - 2 * q + before[j]) / dt ** 2));
       max("toolSpeed", separation(workcell.tipOf(next), tip) / dt);
-      if (rig.holding()) max("carriedTopM", tip[2] - robot.heights.graspM + robot.object.heightM);
-      if (rig.holding() && Math.abs(to[2] - from[2]) < 1e-6)
+      if (rig.gripper.holding())
+        max("carriedTopM", tip[2] - robot.heights.graspM + robot.object.heightM);
+      if (rig.gripper.holding() && Math.abs(to[2] - from[2]) < 1e-6)
         worst.liftM = Math.min(worst.liftM, tip[2] - robot.heights.graspM);
       // Only the rise from the last trial's target happens in the last trial's layout.
       if (tip[2] > robot.obstacle.heightM || to[2] > robot.obstacle.heightM) continue;
@@ -142,7 +142,7 @@ test("over 60 trials the tool goes straight, within limits, and clear of every o
       }
     }
   };
-  rig.follow = (trajectory, signal) => (inspect(trajectory), follow(trajectory, signal));
+  rig.arm.follow = (trajectory, signal) => (inspect(trajectory), follow(trajectory, signal));
   for (let seed = 0; seed < 60; seed++) {
     start = generateMaze(
       { rows: [9, 9], cols: [9, 9], density: [0.2, 0.4] },
@@ -166,8 +166,7 @@ test("over 60 trials the tool goes straight, within limits, and clear of every o
 
 test("an empty grasp is a fault, not a pick", async () => {
   const rig = newRig();
-  const prepare = rig.prepare.bind(rig);
-  rig.prepare = (start) => prepare({ ...start, object: [2, 0] });
+  rig.gripper.placeObject = () => {};
   const result = await play({ body: new ArmBody(workcell, rig), policy: solver });
   expect(result).toMatchObject({
     outcome: "fault",
@@ -178,8 +177,8 @@ test("an empty grasp is a fault, not a pick", async () => {
 
 test("an arm that stops short is a fault", async () => {
   const rig = newRig();
-  const follow = rig.follow.bind(rig);
-  rig.follow = (trajectory, signal) => follow(trajectory.slice(0, 6), signal);
+  const follow = rig.arm.follow.bind(rig.arm);
+  rig.arm.follow = (trajectory, signal) => follow(trajectory.slice(0, 6), signal);
   const result = await play({ body: new ArmBody(workcell, rig), policy: solver });
   expect(result).toMatchObject({
     outcome: "fault",
@@ -192,16 +191,16 @@ test("in real time a stop leaves the arm part of the way there", async () => {
   const result = await play({
     body: new ArmBody(workcell, rig),
     policy: solver,
-    signal: AbortSignal.timeout(500),
+    signal: AbortSignal.timeout(1200),
   });
-  const tip = workcell.tipOf(rig.joints());
+  const tip = workcell.tipOf(rig.arm.joints());
   expect(result.outcome).toBe("aborted");
   expect(separation(tip, workcell.tipOf(robot.homeRad))).toBeGreaterThan(0.001);
   expect(separation(tip, workcell.pointAbove([0, 0], robot.heights.travelM))).toBeGreaterThan(
     0.001,
   );
   await new Promise((resolve) => setTimeout(resolve, 30));
-  expect(workcell.tipOf(rig.joints())).toEqual(tip);
+  expect(workcell.tipOf(rig.arm.joints())).toEqual(tip);
 });
 
 describe.each([
@@ -246,6 +245,6 @@ test.each([
   ["  travelM: 0.1\n", "", /heights.travelM: is missing/],
 ])("a robot file with %j changed to %j is refused", (before, after, message) => {
   expect(() =>
-    readRobot(scratchFile("robot.yaml", readFileSync(FILE, "utf8").replace(before, after))),
+    readWorkcell(scratchFile("robot.yaml", readFileSync(FILE, "utf8").replace(before, after))),
   ).toThrow(message);
 });

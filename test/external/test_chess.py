@@ -22,7 +22,7 @@ def program(name):
 
 
 def referee(pgn):
-    """pgn-extract exits with 0 whatever it finds, so its complaints and its count are the verdict."""
+    """pgn-extract exits with 0 whatever it finds: its complaints and count are the verdict."""
     result = subprocess.run([program("pgn-extract"), "-s", pgn], capture_output=True, text=True)
     return result.stderr, result.stdout.count("[Event ")
 

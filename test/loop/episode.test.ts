@@ -14,7 +14,7 @@ test("each step passes through observe, orient, decide and act", async () => {
   const result = await play({ policy: solving(), onPhase: (phase: string) => phases.push(phase) });
   expect(result).toMatchObject({ outcome: "success", steps: 8 });
   expect(result.rows.map((row) => row.action)).toEqual(SAMPLE_SOLUTION);
-  const cycle = "observe orient decide act record ";
+  const cycle = "observe orient decide check act record ";
   expect(phases.join(" ")).toBe(`reset ${cycle.repeat(8)}observe halt close done`);
 });
 

@@ -59,7 +59,7 @@ export async function play({ limits, signal, onPhase, ...parts }: any) {
       start: SAMPLE,
       world: mazeWorld,
       body: new VirtualBody(parts.world ?? mazeWorld),
-      random: new Random("test"),
+      randomFor: (step) => new Random("test", step),
       limits: {
         maxSteps: 60,
         maxVisits: 3,

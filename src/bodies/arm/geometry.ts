@@ -38,3 +38,42 @@ export function unit(a: Vec3): Vec3 {
 export function separation(a: Vec3, b: Vec3): number {
   return length(add(a, b, -1));
 }
+
+/** `inner`, given in `outer`, as seen from `outer`'s parent. */
+export function compose(outer: Pose, inner: Pose): Pose {
+  const turn = (v: Vec3): Vec3 => add(add(scale(outer.x, v[0]), outer.y, v[1]), outer.z, v[2]);
+  return {
+    x: turn(inner.x),
+    y: turn(inner.y),
+    z: turn(inner.z),
+    position: add(outer.position, turn(inner.position)),
+  };
+}
+
+export function invert({ x, y, z, position }: Pose): Pose {
+  const back = (v: Vec3): Vec3 => [dot(x, v), dot(y, v), dot(z, v)];
+  return {
+    x: back(IDENTITY.x),
+    y: back(IDENTITY.y),
+    z: back(IDENTITY.z),
+    position: scale(back(position), -1),
+  };
+}
+
+/** As in URDF: about the fixed x, y and z axes, in that order. */
+export function poseFrom(position: Vec3, roll: number, pitch: number, yaw: number): Pose {
+  const { sin, cos } = Math;
+  const aboutZ: Pose = {
+    x: [cos(yaw), sin(yaw), 0],
+    y: [-sin(yaw), cos(yaw), 0],
+    z: IDENTITY.z,
+    position,
+  };
+  const aboutY: Pose = {
+    ...IDENTITY,
+    x: [cos(pitch), 0, -sin(pitch)],
+    z: [sin(pitch), 0, cos(pitch)],
+  };
+  const aboutX: Pose = { ...IDENTITY, y: [0, cos(roll), sin(roll)], z: [0, -sin(roll), cos(roll)] };
+  return compose(compose(aboutZ, aboutY), aboutX);
+}

@@ -34,8 +34,13 @@ const LINKS = [
   { a: 0, d: D6, alpha: 0 },
 ];
 
-export function flangePose(joints: Joints): Pose {
-  return LINKS.reduce((frame, { a, d, alpha }, i): Pose => {
+export function largestGap(a: Joints, b: Joints): number {
+  return Math.max(...a.map((angle, i) => abs(angle - at(b, i))));
+}
+
+/** The frame after the first `links` links: 2 is the elbow, 3 to 5 the wrist. */
+export function flangePose(joints: Joints, links = LINKS.length): Pose {
+  return LINKS.slice(0, links).reduce((frame, { a, d, alpha }, i): Pose => {
     const angle = at(joints, i);
     const x = add(scale(frame.x, cos(angle)), frame.y, sin(angle));
     const y = add(scale(frame.y, cos(angle)), frame.x, -sin(angle));

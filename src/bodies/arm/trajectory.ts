@@ -23,24 +23,53 @@ const METRES_PER_INTERVAL = 0.01;
 const PEAK_PROGRESS_RATE = 15 / 8;
 /** Limits are checked at the points; this covers the peaks between them. */
 const HEADROOM = 1.08;
+const NEGLIGIBLE_M = 2e-4;
 const DERIVATIVE_STEP_M = 1e-4;
+
+interface Path {
+  /** How far the fingertips travel, at most. */
+  readonly metres: number;
+  /** `progress` runs from 0 to 1. `near` is the last point's joints. */
+  jointsAt(progress: number, near: Joints): Joints;
+}
 
 export function planLine(workcell: Workcell, from: Joints, to: Vec3): Trajectory {
   const start = workcell.tipOf(from);
-  const metres = separation(start, to);
-  const still = from.map(() => 0);
-  if (metres < 1e-6)
-    return [{ timeS: 0, positions: from, velocities: still, accelerations: still }];
-
   const line = add(to, start, -1);
+  return timed(workcell, from, {
+    metres: separation(start, to),
+    jointsAt(progress, near) {
+      const tip = add(start, line, progress);
+      const joints = workcell.jointsFor(tip, near);
+      if (!joints)
+        throw new Fault(`the arm cannot reach [${tip.map((m) => m.toFixed(3)).join(", ")}]`);
+      return joints;
+    },
+  });
+}
+
+/** Every joint turns evenly. The tool's path is a curve, so the caller must check it. */
+export function planJointMove(workcell: Workcell, from: Joints, to: Joints): Trajectory {
+  const jointsAt = (progress: number): Joints =>
+    from.map((angle, j) => angle + (at(to, j) - angle) * progress);
+  const pieces = 100;
+  const tipAt = (piece: number): Vec3 => workcell.tipOf(jointsAt(piece / pieces));
+  const longest = Math.max(
+    ...Array.from({ length: pieces }, (_, piece) => separation(tipAt(piece), tipAt(piece + 1))),
+  );
+  return timed(workcell, from, {
+    metres: Math.max(pieces * longest, METRES_PER_INTERVAL),
+    jointsAt,
+  });
+}
+
+function timed(workcell: Workcell, from: Joints, path: Path): Trajectory {
+  const { metres } = path;
+  const still = from.map(() => 0);
+  if (metres < NEGLIGIBLE_M)
+    return [{ timeS: 0, positions: from, velocities: still, accelerations: still }];
   let near = from;
-  const jointsAt = (progress: number): Joints => {
-    const tip = add(start, line, progress);
-    const joints = workcell.jointsFor(tip, near);
-    if (!joints)
-      throw new Fault(`the arm cannot reach [${tip.map((m) => m.toFixed(3)).join(", ")}]`);
-    return joints;
-  };
+  const jointsAt = (progress: number): Joints => path.jointsAt(progress, near);
 
   // First as if the move took one second, then stretched to the tightest limit.
   const intervals = Math.max(MIN_INTERVALS, Math.ceil(metres / METRES_PER_INTERVAL));

@@ -1,8 +1,9 @@
 import { at } from "../../errors.ts";
 import { Grid, spellCell } from "../../worlds/maze/grid.ts";
 import { dot, length, unit } from "./geometry.ts";
+import { largestGap } from "./kinematics.ts";
 import type { Robot } from "./robot.ts";
-import { Workcell } from "./workcell.ts";
+import type { Workcell } from "./workcell.ts";
 
 /** A rule that a robot file breaks, and the key to change. */
 export interface Flaw {
@@ -77,13 +78,14 @@ function reachFlaw(workcell: Workcell): Flaw | undefined {
       const tip = workcell.pointAbove(cell, heightM);
       const joints = workcell.jointsFor(tip);
       if (!joints) return flaw("is out of the arm's reach or joint limits");
+      if (!workcell.linksClear(joints)) return flaw("brings the elbow or wrist too near the table");
       if (Math.hypot(tip[0], tip[1]) < MIN_RADIUS_M) return flaw("is too near the arm's base");
       if ([2, 4].some((i) => Math.abs(Math.sin(at(joints, i))) < Math.sin(MIN_BEND_RAD))) {
         return flaw("puts the arm near a singularity");
       }
       for (const neighbour of table.freeNeighbours(cell)) {
         const next = workcell.jointsFor(workcell.pointAbove(neighbour, heightM));
-        if (next?.some((angle, i) => Math.abs(angle - at(joints, i)) > MAX_STEP_RAD)) {
+        if (next && largestGap(next, joints) > MAX_STEP_RAD) {
           return flaw(`needs a joint to swing round on the way to ${spellCell(neighbour)}`);
         }
       }
@@ -97,17 +99,19 @@ function homeFlaw(workcell: Workcell): Flaw | undefined {
   const tip = workcell.tipOf(homeRad);
   const upright = workcell.jointsFor(tip);
   const path = ["homeRad"];
-  if (!upright?.every((angle, i) => Math.abs(angle - at(homeRad, i)) < 0.001)) {
+  if (!upright || largestGap(upright, homeRad) > 0.05) {
     const nearest = upright ? `; try [${upright.map((angle) => angle.toFixed(4)).join(", ")}]` : "";
     return { path, message: `the tool must point at the table, square to the grid${nearest}` };
   }
-  if (workcell.heightOf(tip) < heights.travelM) {
-    return { path, message: "the fingertips must be at least heights.travelM above the table" };
+  if (workcell.heightOf(tip) < heights.travelM || !workcell.isOverTable(tip)) {
+    return {
+      path,
+      message: "the fingertips must be over the table, at least heights.travelM above it",
+    };
   }
   return undefined;
 }
 
-export function workcellFlaw(robot: Robot): Flaw | undefined {
-  const workcell = new Workcell(robot);
-  return clearanceFlaw(robot, workcell.up[2]) ?? reachFlaw(workcell) ?? homeFlaw(workcell);
+export function workcellFlaw(workcell: Workcell): Flaw | undefined {
+  return clearanceFlaw(workcell.robot, workcell.up[2]) ?? reachFlaw(workcell) ?? homeFlaw(workcell);
 }

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { decimal, oneOf, toggle, whole } from "../../files/fields.ts";
 import { dataSettings } from "../../runs/data.ts";
-import { commonSettings, setting, text } from "../../runs/settings.ts";
+import { setting, text } from "../../runs/setting.ts";
+import { commonSettings } from "../../runs/settings.ts";
 
 export const DEFAULT_GAMES = 10;
 export const DEFAULT_NODES = 5000;

@@ -1,9 +1,15 @@
-import { type Figure, meanFigure, rateFigure } from "../../runs/figures.ts";
+import { type Figure, meanFigure, percent, rateFigure } from "../../runs/figures.ts";
 import { defineCommand } from "../command.ts";
 import type { MazeScore } from "./score.ts";
 import { mazeDataSettings, mazeSettings } from "./settings.ts";
 
-function figures({ pathLength, optimalPathLength, shortestPath, bodies }: MazeScore): Figure[] {
+function figures({
+  pathLength,
+  optimalPathLength,
+  shortestPath,
+  idleShare,
+  bodies,
+}: MazeScore): Figure[] {
   const solver =
     optimalPathLength.mean === null
       ? ""
@@ -14,6 +20,7 @@ function figures({ pathLength, optimalPathLength, shortestPath, bodies }: MazeSc
   return [
     ["Path length", meanFigure(pathLength, "steps") + solver],
     ["Shortest path", rateFigure(shortestPath, "solved")],
+    ["Arm idle", idleShare.mean === null ? "" : `${percent(idleShare.mean)} of a trial`],
     ["Ran on", ranOn.join(", ")],
   ];
 }

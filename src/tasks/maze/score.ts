@@ -26,14 +26,25 @@ export interface MazeScore {
   readonly pathLength: SampleSummary;
   /** The solver's steps on those same trials. */
   readonly optimalPathLength: SampleSummary;
-  /** Solved trials that took no more steps than the solver. */
+  /** Solved trials that wasted no step. */
   readonly shortestPath: RateSummary;
   /** Steps wasted per action carried out. */
   readonly regret: SampleSummary;
   /** Seconds that the arm moved in solved trials, travel between trials excluded. */
   readonly motionS: SampleSummary;
+  /** Where motion takes real time: the share of each trial in which the arm waited for a decision. */
+  readonly idleShare: SampleSummary;
   readonly bodies: Partial<Record<string, number>>;
   readonly successBySize: Readonly<Record<string, RateSummary>>;
+}
+
+export function idleShareOf(steps: readonly StepRecord[]): number {
+  let [idleMs, actingMs] = [0, 0];
+  for (const { latencyMs, waitedMs = latencyMs.decide } of steps) {
+    idleMs += latencyMs.observe + latencyMs.orient + waitedMs;
+    actingMs += latencyMs.act;
+  }
+  return idleMs / (idleMs + actingMs);
 }
 
 export class MazeScorer implements Scorer<MazeFacts, MazeScore> {
@@ -43,8 +54,14 @@ export class MazeScorer implements Scorer<MazeFacts, MazeScore> {
   readonly #motion = new Sample();
   readonly #bodies: MazeScore["bodies"] = {};
   readonly #bySize = new Map<string, { solved: number; trials: number }>();
+  readonly #idle = new Sample();
+  readonly #takesTime: boolean;
   #solved = 0;
   #shortest = 0;
+
+  constructor(takesTime: boolean) {
+    this.#takesTime = takesTime;
+  }
 
   add(episode: EpisodeRecord & MazeFacts, steps: readonly StepRecord[]): void {
     const key = `${episode.rows}x${episode.cols}`;
@@ -53,11 +70,13 @@ export class MazeScorer implements Scorer<MazeFacts, MazeScore> {
     size.trials += 1;
     increment(this.#bodies, episode.body);
     this.#regret.addGroup(steps.flatMap((step) => step.regret ?? []));
+    if (this.#takesTime && steps.some((step) => step.body))
+      this.#idle.addGroup([idleShareOf(steps)]);
     if (episode.outcome !== "success") return;
     size.solved += 1;
     this.#solved += 1;
-    if (episode.steps === episode.optimalSteps) this.#shortest += 1;
-    this.#length.addGroup([episode.steps]);
+    if (!steps.some((step) => step.regret)) this.#shortest += 1;
+    this.#length.addGroup([steps.filter((step) => step.action !== null).length]);
     this.#optimal.addGroup([episode.optimalSteps]);
     const motions = steps.flatMap((step) => step.body?.motionS ?? []);
     if (motions.length > 0)
@@ -72,6 +91,7 @@ export class MazeScorer implements Scorer<MazeFacts, MazeScore> {
       shortestPath: rateOf(this.#shortest, this.#solved),
       regret: this.#regret.summary(),
       motionS: this.#motion.summary(),
+      idleShare: this.#idle.summary(),
       bodies: this.#bodies,
       successBySize: Object.fromEntries(
         sizes.map(([key, { solved, trials }]) => [key, rateOf(solved, trials)]),

@@ -1,7 +1,9 @@
 import { z } from "zod";
 import { decimal, toggle, whole } from "../../files/fields.ts";
 import { dataSettings } from "../../runs/data.ts";
-import { commonSettings, MAX_EPISODES, setting, text } from "../../runs/settings.ts";
+import { setting, text } from "../../runs/setting.ts";
+import { commonSettings, MAX_EPISODES } from "../../runs/settings.ts";
+import { topic } from "../../sinks/mqtt-settings.ts";
 import {
   type MazeShape,
   MIN_FREE_CELLS,
@@ -11,6 +13,7 @@ import {
 import { MAX_SIDE } from "../../worlds/maze/grid.ts";
 
 export const DEFAULT_TRIALS = 50;
+export const REAL_ARM_SPEED = 0.25;
 const DEFAULT_SIZE = 5;
 const MAX_DENSITY = 0.8;
 
@@ -139,10 +142,28 @@ export const mazeSettings = z
     ),
     robot: setting(text().default("ur5e-sim"), {
       value: "file",
-      text: "a robot file, or none for a bare grid",
+      text: "a robot file, a bundled name, or none for a bare grid",
       input: true,
     }),
     realTime: setting(toggle().default(false), { text: "simulated motions take their real time" }),
+    speed: setting(decimal(0.01, 1).optional(), {
+      value: "share",
+      text: `of the robot file's speeds (default: ${REAL_ARM_SPEED} for a real arm, else 1)`,
+    }),
+    dryRun: setting(toggle().default(false), {
+      text: "plan and print every motion, and move nothing",
+    }),
+    thinkAhead: setting(toggle().default(true), {
+      text: "wait for each motion to end before deciding",
+    }),
+    perception: setting(topic().optional(), {
+      value: "topic",
+      text: "an MQTT topic that gives the object, target and obstacles",
+    }),
+    perceptionMaxAge: setting(decimal(0.05, 600).default(1), {
+      value: "seconds",
+      text: "an older world state halts the arm",
+    }),
     maxSteps: setting(whole(1, 1_000_000).optional(), {
       value: "n",
       text: "step limit (default: four times the number of cells)",
@@ -154,6 +175,13 @@ export const mazeSettings = z
     ...commonSettings,
   })
   .superRefine((settings, context) => {
+    if (settings.perception !== undefined && settings.mqtt === undefined) {
+      context.addIssue({
+        code: "custom",
+        path: ["perception"],
+        message: "needs a broker: set mqtt too",
+      });
+    }
     if (settings.map === undefined) return checkShape(settings, context);
     const clash = (["size", "obstacles", "density"] as const).find(
       (key) => settings[key] !== undefined,

@@ -1,24 +1,48 @@
 import { ArmBody } from "../../bodies/arm/arm-body.ts";
-import type { Robot } from "../../bodies/arm/robot.ts";
-import { readRobot } from "../../bodies/arm/robot-file.ts";
-import { SimulatedRig } from "../../bodies/arm/simulated-rig.ts";
-import { Workcell } from "../../bodies/arm/workcell.ts";
+import { isUntaught, type Robot } from "../../bodies/arm/robot.ts";
+import { readWorkcell } from "../../bodies/arm/robot-file.ts";
+import type { Workcell } from "../../bodies/arm/workcell.ts";
 import { VirtualBody } from "../../bodies/virtual.ts";
-import { at } from "../../errors.ts";
-import { packagePath } from "../../files/package.ts";
+import { at, InputError } from "../../errors.ts";
 import type { ModelInfo } from "../../llm/contracts.ts";
 import type { Task } from "../../runs/task.ts";
 import type { Cell, Grid } from "../../worlds/maze/grid.ts";
 import { type MazeAction, type MazeState, startOf } from "../../worlds/maze/rules.ts";
 import { bestActions, regretOf, stepsToGo } from "../../worlds/maze/solver.ts";
 import { mazeWorld } from "../../worlds/maze/world.ts";
+import { openRig } from "./rig.ts";
 import { type MazeFacts, type MazeScore, MazeScorer } from "./score.ts";
-import type { MazeSettings } from "./settings.ts";
+import { type MazeSettings, REAL_ARM_SPEED } from "./settings.ts";
 import { mazeSource } from "./source.ts";
 
-function robotNamed(name: string): Robot | undefined {
-  if (name.toLowerCase() === "none") return undefined;
-  return readRobot(name === "ur5e-sim" ? packagePath("robots/ur5e-sim.yaml") : name);
+/** Refuses what must not, or cannot, be done with this robot. */
+function workcellFor(settings: MazeSettings, grids: readonly Grid[]): Workcell | undefined {
+  const workcell =
+    settings.robot.toLowerCase() === "none" ? undefined : readWorkcell(settings.robot);
+  const robot = workcell?.robot;
+  const needsArm = robot?.ros !== undefined || settings.perception !== undefined || settings.dryRun;
+  if (!workcell || !robot) {
+    if (needsArm) throw new InputError("perception and a dry run need a robot");
+    return undefined;
+  }
+  const large = grids.find((grid) => !fits(grid, robot));
+  if (needsArm && large) {
+    throw new InputError(
+      `a ${large.rows}x${large.cols} maze does not fit the ${robot.grid.rows}x${robot.grid.cols} table of ${robot.name}`,
+    );
+  }
+  if (needsArm && settings.parallel > 1)
+    throw new InputError(`parallel: there is one table for ${robot.name}, so it must be 1`);
+  if (isUntaught(robot) && !settings.dryRun) {
+    throw new InputError(
+      `the table of ${robot.name} has not been taught; run \`soda calibrate\`, or try --dry-run`,
+    );
+  }
+  return workcell.slowed(settings.speed ?? (robot.ros ? REAL_ARM_SPEED : 1));
+}
+
+function fits({ rows, cols }: Grid, robot: Robot): boolean {
+  return rows <= robot.grid.rows && cols <= robot.grid.cols;
 }
 
 /** Read from the GGUF's own metadata, so it works for any specialist. */
@@ -41,9 +65,10 @@ export function mazeTask(
   settings: MazeSettings,
 ): Task<MazeState, MazeAction, MazeFacts, MazeScore> {
   const source = mazeSource(settings);
-  const robot = robotNamed(settings.robot);
-  const fitsTable = ({ rows, cols }: Grid): boolean =>
-    robot !== undefined && rows <= robot.grid.rows && cols <= robot.grid.cols;
+  const workcell = workcellFor(settings, source.extremes);
+  const robot = workcell?.robot;
+  const fitsTable = (grid: Grid): boolean => robot !== undefined && fits(grid, robot);
+  const takesTime = settings.realTime || (robot?.ros !== undefined && !settings.dryRun);
   const fullest = source.extremes.reduce((a, b) =>
     b.obstacles.length > a.obstacles.length ? b : a,
   );
@@ -54,9 +79,15 @@ export function mazeTask(
     episodes: source.count,
     bundledModel: "soda-nano-maze",
     longestPrompt: mazeWorld.describe(startOf(fullest, corner, corner, corner)),
-    about: { robot: robot ?? null },
+    about: { robot: robot ? { ...robot, jointOrigins: workcell?.calibration } : null },
     notices: (model) => [
       ...source.notices,
+      ...(robot?.ros && !robot.gripper
+        ? [`the gripper of ${robot.name} is simulated, so no real object is moved`]
+        : []),
+      ...(robot?.ros && !robot.ros.mockHardware && !robot.calibration
+        ? [`${robot.name} has no calibration file, so its positions can be centimetres off`]
+        : []),
       ...(model ? coverageNotices(model, source.extremes) : []),
       ...(robot && !source.extremes.every(fitsTable)
         ? [
@@ -69,15 +100,17 @@ export function mazeTask(
       const maxSteps = settings.maxSteps ?? 4 * start.grid.rows * start.grid.cols;
       return { start, maxSteps, maxVisits: settings.maxVisits };
     },
-    async openLane() {
-      const workcell = robot && new Workcell(robot);
-      const arm = workcell && new ArmBody(workcell, new SimulatedRig(workcell, settings));
+    async openLane(site) {
+      const rig = workcell && (await openRig(workcell, settings, site));
+      const arm = workcell && rig && new ArmBody(workcell, rig);
       const bareGrid = new VirtualBody(mazeWorld);
       return {
         bodyFor: ({ grid }) => (arm && fitsTable(grid) ? arm : bareGrid),
         solve: ({ state }) => at(bestActions(state), 0),
         regretOf,
-        close: async () => {},
+        thinkAhead: settings.thinkAhead && takesTime,
+        sink: rig?.sink,
+        close: async () => rig?.close(),
       };
     },
     factsOf: ({ start }, { record }) => ({
@@ -85,9 +118,12 @@ export function mazeTask(
       rows: start.grid.rows,
       cols: start.grid.cols,
       obstacles: start.grid.obstacles.length,
-      body: robot && fitsTable(start.grid) ? robot.name : "grid",
+      body:
+        robot && fitsTable(start.grid)
+          ? `${robot.name}${settings.dryRun ? " (dry run)" : ""}`
+          : "grid",
       optimalSteps: stepsToGo(start),
     }),
-    createScorer: () => new MazeScorer(),
+    createScorer: () => new MazeScorer(takesTime),
   };
 }

@@ -17,6 +17,7 @@ export class Grid {
   readonly cols: number;
   readonly obstacles: readonly Cell[];
   readonly #blocked: Uint8Array;
+  #key: string | undefined;
 
   constructor(rows: number, cols: number, obstacles: readonly Cell[]) {
     this.rows = rows;
@@ -24,6 +25,11 @@ export class Grid {
     this.#blocked = new Uint8Array(rows * cols);
     for (const cell of obstacles) this.#blocked[this.indexOf(cell)] = 1;
     this.obstacles = this.cells().filter((cell) => !this.isFree(cell));
+  }
+
+  /** Equal for equal layouts. */
+  get key(): string {
+    return (this.#key ??= this.lines().join("/"));
   }
 
   indexOf(cell: Cell): number {

@@ -33,7 +33,8 @@ export const mazeWorld: World<MazeState, MazeAction> = {
   legalActions,
   apply: ({ state, action }) => applyAction(state, action),
   ending: ({ delivered }) => (delivered ? { outcome: "success" } : undefined),
-  loopKey: ({ arm, holding }) => `${arm.join()} ${holding}`,
+  loopKey: ({ grid, arm, object, target, holding }) =>
+    [arm, holding, object, target, grid.key].join(" "),
   spell: spellAction,
   record: ({ grid, arm, object, target, holding }) => ({
     grid: grid.lines(),

@@ -107,11 +107,11 @@ test("any text is a legal move or a named refusal, and a legal one adds exactly 
       fc.array(piece, { maxLength: 6 }),
       (state, pieces) => {
         const result = verdict(pieces.join(""), state)!;
-if (!state.game.legal.includes(result)) {
-expect(result).toMatch(/^[a-z_]+$/);
-return;
-}
-accepted += 1;
+        if (!state.game.legal.includes(result)) {
+          expect(result).toMatch(/^[a-z_]+$/);
+          return;
+        }
+        accepted += 1;
         expect(world.apply({ state, action: result } as any).game.moves).toEqual([
           ...state.game.moves,
           result,

@@ -1,0 +1,22 @@
+import type { Sink } from "./events.ts";
+
+export interface BrokerMessage {
+  readonly text: string;
+  readonly retained: boolean;
+}
+
+export interface Broker {
+  readonly connected: boolean;
+  subscribe(topic: string, listener: (message: BrokerMessage) => void): Promise<void>;
+}
+
+/** What surrounds a run, for the bodies that need it. */
+export interface Site {
+  readonly broker: Broker | undefined;
+  /** Whether anyone could answer `confirm`. */
+  readonly isAttended: boolean;
+  /** Resolves once a person has agreed to the motion described. A refusal stops the run. */
+  confirm(request: string, signal: AbortSignal): Promise<void>;
+  warnOnce(message: string): void;
+  readonly emit: Sink;
+}
