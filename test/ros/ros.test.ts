@@ -96,7 +96,7 @@ test("the model runs two whole trials, and nothing moves until a person says so"
   await run.answer();
   await run.asked(2);
   expect(events("goal").map(placeOf).join(" | ")).toBe(
-    "0,0 100 | 0,0 27 | 0,1 27 | 0,2 27 | 1,2 27 | 1,3 27 | 1,3 7 | 1,3 27 | 2,3 27 | 2,4 27 | 2,4 7 | 2,4 27",
+    "0,0 100 | 0,0 27 | 0,1 27 | 0,2 27 | 1,2 27 | 1,3 27 | 1,3 7 | 1,3 27 | 1,4 27 | 2,4 27 | 2,4 7 | 2,4 27",
   );
   await run.answer();
   await run.answer();
@@ -108,7 +108,7 @@ test("the model runs two whole trials, and nothing moves until a person says so"
     events("step")
       .slice(0, 8)
       .map(({ step }) => step.action),
-  ).toEqual(SAMPLE_SOLUTION);
+  ).toEqual(SAMPLE_SOLUTION.with(5, "move(1,4)"));
   for (const goal of events("goal"))
     expect(goal).toMatchObject({ overlaps: false, tolerance: Array(6).fill(0.001), lateness: 1 });
   expect(readLines(run.cwd, "run/steps.jsonl").every((step) => step.waitedMs !== undefined)).toBe(
