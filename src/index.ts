@@ -11,6 +11,8 @@ import { mazeCommand } from "./tasks/maze/command.ts";
 import type { MazeScore } from "./tasks/maze/score.ts";
 import type { mazeSettings } from "./tasks/maze/settings.ts";
 
+import { readResume } from "./tasks/resume.ts";
+
 export { Fault, InputError } from "./errors.ts";
 export type { Outcome } from "./loop/outcomes.ts";
 export type { EpisodeRecord, StepRecord } from "./loop/records.ts";
@@ -66,4 +68,10 @@ export async function launch(
 ): Promise<RunSummary> {
   const { command, settings, origin } = readLaunch(file, overrides);
   return command.run(settings, origin, options);
+}
+
+/** Finishes an interrupted run, with every episode exactly once. */
+export async function resume(folder: string, options?: RunOptions): Promise<RunSummary> {
+  const { command, settings, origin } = readResume(folder);
+  return command.run(settings, origin, options, true);
 }

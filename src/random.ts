@@ -44,3 +44,8 @@ export class Random {
     return items.find((_, i) => (left -= at(weights, i)) < 0);
   }
 }
+
+/** A short name for a value, equal for equal JSON. */
+export function fingerprint(value: unknown): string {
+  return createHash("sha256").update(JSON.stringify(value)).digest("hex");
+}

@@ -8,6 +8,7 @@ import { commonSettings } from "../runs/settings.ts";
 import { uciSettings } from "../tasks/chess/settings.ts";
 import { type Launch, readLaunch } from "../tasks/launch.ts";
 import { COMMANDS } from "../tasks/registry.ts";
+import { readResume } from "../tasks/resume.ts";
 import { addFlags, type Flags, FROM_FLAGS } from "./flags.ts";
 import { TerminalOperator } from "./operator.ts";
 import { addSetupCommands } from "./setup-commands.ts";
@@ -16,15 +17,24 @@ import { figureTable, Progress, printable } from "./terminal.ts";
 
 const JSON_HELP = "standard output is the summary as JSON and nothing else";
 
-async function run({ command, settings, origin }: Launch, json: unknown): Promise<void> {
+async function run(
+  { command, settings, origin }: Launch,
+  json: unknown,
+  resume = false,
+): Promise<void> {
   const progress = new Progress();
   const operator = new TerminalOperator();
   const summary = await command
-    .run(settings, origin, {
-      signal: stopOnSignals(),
-      onEvent: (event) => progress.show(event),
-      confirm: operator.confirm,
-    })
+    .run(
+      settings,
+      origin,
+      {
+        signal: stopOnSignals(),
+        onEvent: (event) => progress.show(event),
+        confirm: operator.confirm,
+      },
+      resume,
+    )
     .finally(() => operator.close());
   if (summary.status === "aborted") process.exitCode ??= 130;
   if (json) console.log(JSON.stringify(summary, null, 2));
@@ -87,6 +97,13 @@ export function createProgram(): Program {
     const { serveUci } = await import("../tasks/chess/uci/server.ts");
     await serveUci(settings, process.stdin, console.log);
   });
+
+  program
+    .command("resume")
+    .description("finish an interrupted run")
+    .argument("<run>", "its folder")
+    .option("--json", JSON_HELP)
+    .action((folder: string, { json }: Flags) => run(readResume(folder), json, true));
 
   const data = program.command("data").description("write training data");
   for (const [name, command] of COMMANDS) {

@@ -68,8 +68,10 @@ export class Progress {
       say(`${event.type === "plan" ? "plan" : "warning"}: ${event.message}`);
     }
     if (event.type === "start") {
-      this.#planned = event.run.plannedEpisodes;
+      this.#planned = event.run.plannedEpisodes - event.episodesDone;
       say(headline(event.run));
+      if (event.episodesDone > 0)
+        say(`Resuming: ${event.episodesDone} are done, and ${this.#planned} are left`);
     }
     if (event.type === "step") {
       this.#steps += 1;

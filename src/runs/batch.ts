@@ -21,6 +21,8 @@ export interface Batch<State, Action, Facts extends object> {
   readonly settings: CommonSettings;
   readonly workers: readonly Worker<State, Action>[];
   readonly player: string;
+  /** Episodes that an earlier sitting finished. */
+  readonly done: ReadonlySet<number>;
   readonly emit: Sink;
   readonly count: (episode: EpisodeRecord & Facts, steps: readonly StepRecord[]) => void;
   readonly supervisor: Supervisor;
@@ -88,6 +90,7 @@ export async function playBatch<State, Action, Facts extends object>(
   const work = async (worker: Worker<State, Action>): Promise<void> => {
     while (next < batch.task.episodes && !supervisor.signal.aborted) {
       const episode = next++;
+      if (batch.done.has(episode)) continue;
       const { outcome, message } = await playEpisode(batch, worker, episode).catch(
         (error: unknown) => ({ outcome: "fault", message: messageOf(error) }),
       );

@@ -18,6 +18,8 @@ export interface RunInfo {
   readonly device: Device | null;
   readonly plannedEpisodes: number;
   readonly startedAt: string;
+  /** Where the settings' relative paths start. */
+  readonly workingFolder: string;
   readonly host: {
     readonly node: string;
     readonly platform: string;
@@ -59,7 +61,7 @@ export type RunEvent =
   | { readonly type: "notice"; readonly message: string }
   /** The run's own episodes are done, and the random baseline starts. Its events are not sent. */
   | { readonly type: "baseline" }
-  | { readonly type: "start"; readonly run: RunInfo }
+  | { readonly type: "start"; readonly run: RunInfo; readonly episodesDone: number }
   /** The machine entered a state: `reset`, `observe`, `orient`, `decide`, `act`, `halt`... */
   | { readonly type: "phase"; readonly episode: number; readonly phase: string }
   | { readonly type: "status"; readonly status: RunStatus }

@@ -8,8 +8,9 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
-import { Fault, inputErrorAt, messageOf } from "../errors.ts";
+import { Fault, InputError, inputErrorAt, messageOf } from "../errors.ts";
 import type { RunEvent } from "./events.ts";
+import { lockRun } from "./run-lock.ts";
 
 const RUN_FILES = [
   "run.json",
@@ -23,7 +24,10 @@ const RUN_FILES = [
 export function refuseExistingRun(folder: string): void {
   const found = RUN_FILES.find((name) => existsSync(join(folder, name)));
   if (found)
-    throw inputErrorAt({ file: folder }, `already holds a run (${found}); choose another --out`);
+    throw inputErrorAt(
+      { file: folder },
+      `already holds a run (${found}); choose another --out, or finish it with \`soda resume\``,
+    );
 }
 
 /** A folder under `runs/`, named for the command and the time in UTC, that no other run has. */
@@ -39,16 +43,21 @@ function freshFolder(command: string): string {
 /** The record of a run. Each line reaches the operating system before the run goes on. */
 export class RunFolder {
   readonly path: string;
-  readonly #steps: number;
-  readonly #episodes: number;
+  readonly #resumed: boolean;
+  readonly #unlock: () => void;
+  /** Opened on first use: recovering a run replaces its files. */
+  readonly #logs = new Map<string, number>();
 
-  constructor(out: string | undefined, command: string) {
+  constructor(out: string | undefined, command: string, resumed: boolean) {
+    this.#resumed = resumed;
     try {
       this.path = out ?? freshFolder(command);
       mkdirSync(this.path, { recursive: true });
-      this.#steps = openSync(join(this.path, "steps.jsonl"), "ax");
-      this.#episodes = openSync(join(this.path, "episodes.jsonl"), "ax");
+      for (const name of resumed ? [] : ["steps.jsonl", "episodes.jsonl"])
+        writeFileSync(join(this.path, name), "", { flag: "wx" });
+      this.#unlock = lockRun(this.path);
     } catch (error) {
+      if (error instanceof InputError) throw error;
       throw inputErrorAt(
         { file: out ?? "runs" },
         `cannot make the run folder: ${messageOf(error)}`,
@@ -58,12 +67,12 @@ export class RunFolder {
 
   write(event: RunEvent): void {
     try {
-      if (event.type === "start") this.#writeWhole("run.json", event.run);
-      if (event.type === "step") appendFileSync(this.#steps, `${JSON.stringify(event.step)}\n`);
-      if (event.type === "episode" && event.export)
-        appendFileSync(join(this.path, event.export.file), event.export.text);
-      if (event.type === "episode")
-        appendFileSync(this.#episodes, `${JSON.stringify(event.episode)}\n`);
+      if (event.type === "start" && !this.#resumed) this.#writeWhole("run.json", event.run);
+      if (event.type === "step") this.#append("steps.jsonl", `${JSON.stringify(event.step)}\n`);
+      if (event.type === "episode") {
+        if (event.export) this.#append(event.export.file, event.export.text);
+        this.#append("episodes.jsonl", `${JSON.stringify(event.episode)}\n`);
+      }
       if (event.type === "end") this.#writeWhole("summary.json", event.summary);
     } catch (error) {
       throw new Fault(`cannot write to ${this.path}: ${messageOf(error)}`);
@@ -71,8 +80,14 @@ export class RunFolder {
   }
 
   close(): void {
-    closeSync(this.#steps);
-    closeSync(this.#episodes);
+    for (const log of this.#logs.values()) closeSync(log);
+    this.#unlock();
+  }
+
+  #append(name: string, text: string): void {
+    const log = this.#logs.get(name) ?? openSync(join(this.path, name), "a");
+    this.#logs.set(name, log);
+    appendFileSync(log, text);
   }
 
   #writeWhole(name: string, value: object): void {

@@ -9,9 +9,11 @@ import { withoutSecrets } from "../sinks/mqtt-settings.ts";
 import { type Batch, playBatch, type Worker } from "./batch.ts";
 import { RUN_FORMAT, type RunInfo, type RunSummary, type Sink } from "./events.ts";
 import { mismatchNotices, openModel } from "./open-model.ts";
+import { recoverRun } from "./recover.ts";
 import { RunFolder, refuseExistingRun } from "./run-folder.ts";
 import type { CommonSettings } from "./settings.ts";
 import type { Site } from "./site.ts";
+import { finishedSummary, holdsRun, refuseChanges } from "./stored-run.ts";
 import { Tally } from "./summary.ts";
 import { type Confirm, Supervisor } from "./supervisor.ts";
 import type { Task } from "./task.ts";
@@ -41,6 +43,7 @@ function describeRun<State, Action>(
     ...task.about,
     plannedEpisodes: task.episodes,
     startedAt: new Date().toISOString(),
+    workingFolder: process.cwd(),
     host: {
       node: process.version,
       platform: `${process.platform}-${process.arch}`,
@@ -54,22 +57,26 @@ type Heading = Pick<RunSummary, "folder" | "model" | "device" | "notices">;
 
 /** Plays the episodes, then any baseline, and adds up the figures. */
 async function playAndScore<State, Action, Facts extends object, Score extends object>(
-  batch: Omit<Batch<State, Action, Facts>, "count" | "task"> & {
+  batch: Omit<Batch<State, Action, Facts>, "count" | "task" | "done"> & {
     readonly task: Task<State, Action, Facts, Score>;
   },
   heading: Heading,
+  run: RunInfo,
+  resume: boolean,
 ): Promise<RunSummary & Score> {
   const { task, settings, supervisor } = batch;
-  const since = performance.now();
   const tally = new Tally();
   const scorer = task.createScorer();
-  let fault = await playBatch({
-    ...batch,
-    count(episode, steps) {
-      tally.add(episode, steps);
-      if (isScored(episode.outcome)) scorer.add(episode, steps);
-    },
-  });
+  const count: Batch<State, Action, Facts>["count"] = (episode, steps) => {
+    tally.add(episode, steps);
+    if (isScored(episode.outcome)) scorer.add(episode, steps);
+  };
+  const done = resume
+    ? await recoverRun(heading.folder, task.exportFormat, count)
+    : new Set<number>();
+  batch.emit({ type: "start", run, episodesDone: done.size });
+  const since = performance.now();
+  let fault = await playBatch({ ...batch, count, done });
   const elapsedS = Math.round(elapsedMs(since)) / 1000;
   const figures = tally.figures();
 
@@ -84,7 +91,12 @@ async function playAndScore<State, Action, Facts extends object, Score extends o
       mqtt: undefined,
       out: join(heading.folder, "baseline"),
     } as const;
-    randomBaseline = await runTask(task.baseline, forRandom, { signal: supervisor.signal });
+    randomBaseline = await runTask(
+      task.baseline,
+      forRandom,
+      { signal: supervisor.signal },
+      resume && holdsRun(forRandom.out),
+    );
     whole = randomBaseline.status === "finished";
     fault = randomBaseline.fault && `random baseline, ${randomBaseline.fault}`;
   }
@@ -103,13 +115,16 @@ async function playAndScore<State, Action, Facts extends object, Score extends o
   };
 }
 
-/** Bad input rejects before the run folder exists. After that, the summary's status tells. */
+/** Bad input rejects before the run folder exists. After that, the summary's status tells. With `resume`, `out` is a run to finish. */
 export async function runTask<State, Action, Facts extends object, Score extends object>(
   task: Task<State, Action, Facts, Score>,
   given: CommonSettings,
   { signal, onEvent, confirm }: RunOptions = {},
+  resume = false,
 ): Promise<RunSummary & Score> {
-  if (given.out !== undefined) refuseExistingRun(given.out);
+  if (given.out !== undefined && !resume) refuseExistingRun(given.out);
+  const finished = resume && given.out !== undefined && finishedSummary(given.out);
+  if (finished) return finished as RunSummary & Score;
   const inFlight = Math.min(given.parallel, task.episodes);
   const withModel = { ...given, model: given.model ?? task.bundledModel };
   const settings = given.policy === "model" ? withModel : given;
@@ -135,6 +150,9 @@ export async function runTask<State, Action, Facts extends object, Score extends
       settings.policy === "model"
         ? keep(await openModel(withModel, task.longestPrompt, inFlight))
         : undefined;
+    const run = describeRun(task, settings, model);
+    if (resume && settings.out !== undefined)
+      refuseChanges(settings.out, run, Object.keys(task.about));
     const notices = [
       ...(model ? mismatchNotices(model.info, task.world) : []),
       ...task.notices(model?.info),
@@ -158,10 +176,9 @@ export async function runTask<State, Action, Facts extends object, Score extends
       if (lane.sink) sinks.push(lane.sink);
       workers.push({ lane, session: model?.sessions[i] });
     }
-    const folder = keep(new RunFolder(settings.out, task.world.name));
+    const folder = keep(new RunFolder(settings.out, task.world.name, resume));
     sinks.unshift((event) => folder.write(event));
 
-    emit({ type: "start", run: describeRun(task, settings, model) });
     const summary = await playAndScore(
       { task, settings, workers, player: model?.info.name ?? settings.policy, emit, supervisor },
       {
@@ -170,6 +187,8 @@ export async function runTask<State, Action, Facts extends object, Score extends
         device: model?.device.type ?? null,
         notices,
       },
+      run,
+      resume,
     );
     try {
       emit({ type: "end", summary });

@@ -2,6 +2,7 @@ import type { ModelInfo } from "../llm/contracts.ts";
 import type { Body, Message, Question, World } from "../loop/contracts.ts";
 import type { EpisodeRecord, StepRecord } from "../loop/records.ts";
 import type { Export, Sink } from "./events.ts";
+import type { ExportFormat } from "./recover.ts";
 import type { Site } from "./site.ts";
 
 /** An episode's start. It depends only on the run's settings and the episode's index. */
@@ -46,7 +47,7 @@ export interface Task<State, Action, Facts extends object, Score extends object>
   readonly bundledModel: string;
   /** A prompt about as long as any in the run. It sizes the model's context. */
   readonly longestPrompt: readonly Message[];
-  /** Fields for `run.json`, such as the robot. */
+  /** Fields for `run.json`, such as the robot. A run is resumed only while they stay the same. */
   readonly about: object;
   /** What the user should know before the run starts. */
   notices(model: ModelInfo | undefined): string[];
@@ -56,6 +57,7 @@ export interface Task<State, Action, Facts extends object, Score extends object>
   factsOf(setup: Setup<State>, finished: FinishedEpisode<State>): Facts;
   /** Text to add to a file of the world's own in the run folder, such as `games.pgn`. */
   exportOf?(setup: Setup<State>, finished: FinishedEpisode<State>): Export;
+  readonly exportFormat?: ExportFormat;
   /** The same episodes for the random policy, played afterwards into `baseline/`. */
   readonly baseline?: Task<State, Action, Facts, Score> | undefined;
   createScorer(): Scorer<Facts, Score>;

@@ -53,7 +53,11 @@ export async function openMqtt(
 
   const progress = { episodes: 0, plannedEpisodes: 0 };
   const sink: Sink = (event) => {
-    if (event.type === "start") progress.plannedEpisodes = event.run.plannedEpisodes;
+    if (event.type === "start")
+      Object.assign(progress, {
+        episodes: event.episodesDone,
+        plannedEpisodes: event.run.plannedEpisodes,
+      });
     if (event.type === "step") link.publish(`${prefix}/steps`, event.step);
     if (event.type === "episode") {
       link.publish(`${prefix}/episodes`, event.episode);

@@ -27,7 +27,7 @@ interface CommandSpec<Settings, Data, State, Action, Facts extends object, Score
 export interface Command<Summary extends RunSummary = RunSummary> {
   readonly description: string;
   readonly schema: SettingsSchema;
-  run(settings: unknown, origin: Origin, options?: RunOptions): Promise<Summary>;
+  run(settings: unknown, origin: Origin, options?: RunOptions, resume?: boolean): Promise<Summary>;
   figures(summary: Summary): Figure[];
   readonly data: {
     readonly description: string;
@@ -46,10 +46,10 @@ export function defineCommand<
 >(spec: CommandSpec<Settings, Data, State, Action, Facts, Score>): Command<RunSummary & Score> {
   return {
     ...spec,
-    async run(given, origin, options) {
+    async run(given, origin, options, resume) {
       const settings = parseFields<z.ZodType<Settings>>(spec.schema, given, origin);
       const { runTask } = await import("../runs/run.ts");
-      return runTask(await spec.prepare(settings), settings, options);
+      return runTask(await spec.prepare(settings), settings, options, resume);
     },
     data: {
       ...spec.data,

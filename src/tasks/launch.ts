@@ -33,6 +33,22 @@ function besideFile(value: unknown, folder: string): unknown {
   return isPath ? join(folder, value) : value;
 }
 
+/** The settings, with their input paths taken from `folder`. */
+export function withInputsFrom(
+  folder: string,
+  { schema }: Command,
+  settings: object,
+): Map<string, unknown> {
+  const isInput = (key: string): boolean =>
+    Object.hasOwn(schema.shape, key) && settingHelp.get(schema.shape[key])?.input === true;
+  return new Map(
+    Object.entries(settings).map(([key, value]) => [
+      key,
+      isInput(key) ? besideFile(value, folder) : value,
+    ]),
+  );
+}
+
 /** An override replaces the file's value; null or empty text restores the default. */
 export function readLaunch(name: string, overrides: Readonly<Record<string, unknown>>): Launch {
   const file = locate(name);
@@ -52,11 +68,7 @@ export function readLaunch(name: string, overrides: Readonly<Record<string, unkn
   }
   const { shape } = command.schema;
   const isKnown = (key: string): boolean => Object.hasOwn(shape, key);
-  const settings = new Map<string, unknown>();
-  for (const [key, value] of Object.entries(written)) {
-    const isInput = isKnown(key) && settingHelp.get(shape[key])?.input;
-    settings.set(key, isInput ? besideFile(value, dirname(file)) : value);
-  }
+  const settings = withInputsFrom(dirname(file), command, written);
   const overridden = new Map<PropertyKey | undefined, string>();
   for (const [key, value] of Object.entries(overrides)) {
     if (value === undefined) continue;

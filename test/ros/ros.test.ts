@@ -299,6 +299,29 @@ test.each([
   expect(place.motions()).toEqual([]);
 });
 
+test("resume asks again, and starts the interrupted trial from its beginning", async () => {
+  const place = await lab();
+  const first = place.start(...SOLVER, "--map", scratchFile("a.txt", "AO...T"));
+  await first.answer();
+  await eventually(() => expect(place.events("step")).toHaveLength(2));
+  first.child.kill("SIGKILL");
+  await first.done;
+  await setTimeout(1000);
+  const before = place.events("goal").length;
+  const { child, output, done } = startSoda(["resume", "run", "--json"], first.cwd, place.env);
+  for (const question of [1, 2]) {
+    await eventually(() =>
+      expect(output.stderr.split('Type "yes"'), output.stderr).toHaveLength(question + 1),
+    );
+    if (question === 1) expect(place.events("goal")).toHaveLength(before);
+    child.stdin.write("yes\n");
+  }
+  expect(JSON.parse((await done).stdout)).toMatchObject({ outcomes: { success: 1 } });
+  expect(readLines(first.cwd, "run/steps.jsonl").map(({ step }) => step)).toEqual([
+    0, 1, 2, 3, 4, 5, 6,
+  ]);
+});
+
 test("one process at a time holds the robot", async () => {
   const place = await lab();
   const first = place.start(...SOLVER);

@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import { SUCCESSES } from "../../loop/outcomes.ts";
 import type { EpisodeRecord, StepRecord } from "../../loop/records.ts";
+import { fingerprint } from "../../random.ts";
 import {
   increment,
   type RateSummary,
@@ -98,11 +98,7 @@ export class ChessScorer implements Scorer<ChessFacts, ChessScore> {
       if (firstRejection?.outcome === "illegal_move")
         increment(this.#illegal, firstRejection.reason);
     }
-    this.#games.add(
-      createHash("sha256")
-        .update([color, startFen, ...moves].join())
-        .digest("base64"),
-    );
+    this.#games.add(fingerprint([color, startFen, moves]));
     if (rating === undefined) return;
     const floor = RATING_BAND * Math.floor(rating / RATING_BAND);
     const { solved, tried } = this.#bands.get(floor) ?? { solved: 0, tried: 0 };

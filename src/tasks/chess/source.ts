@@ -1,5 +1,5 @@
 import { at, inputErrorAt } from "../../errors.ts";
-import { Random } from "../../random.ts";
+import { fingerprint, Random } from "../../random.ts";
 import { START_FEN } from "../../worlds/chess/board.ts";
 import { gameFrom } from "../../worlds/chess/game.ts";
 import { type Opening, seededOpenings } from "../../worlds/chess/openings.ts";
@@ -12,6 +12,8 @@ import { type ChessSettings, DEFAULT_GAMES } from "./settings.ts";
 export interface ChessSource {
   readonly count: number;
   readonly notices: readonly string[];
+  /** Of the positions, when they come from a file. */
+  readonly inputsSha256?: string | undefined;
   start(episode: number): ChessState;
   origin(episode: number): { puzzle?: string; rating?: number };
 }
@@ -20,6 +22,7 @@ function fromPuzzles(file: string, limit: number | undefined): ChessSource {
   const puzzles = readPuzzles(file).slice(0, limit);
   return {
     count: puzzles.length,
+    inputsSha256: fingerprint(puzzles),
     notices:
       limit !== undefined && limit > puzzles.length
         ? [`${file} holds only ${puzzles.length} puzzles`]
@@ -39,6 +42,7 @@ function fromPuzzles(file: string, limit: number | undefined): ChessSource {
 interface Openings {
   readonly games: number;
   readonly notices: string[];
+  readonly inputsSha256?: string;
   readonly opening: (index: number) => Opening;
 }
 
@@ -66,7 +70,8 @@ function fromBook(
     duplicates > 0
       ? [`${file}: ${duplicates} openings repeat an earlier position and are left out`]
       : [];
-  return { games, notices, opening: (index) => at(chosen, index) };
+  const inputsSha256 = fingerprint(chosen.map(({ fen, moves }) => [fen, moves]));
+  return { games, notices, inputsSha256, opening: (index) => at(chosen, index) };
 }
 
 function openingsOf(settings: ChessSettings, gamesEach: number): Openings {
@@ -83,9 +88,10 @@ function openingsOf(settings: ChessSettings, gamesEach: number): Openings {
 export function chessSource(settings: ChessSettings): ChessSource {
   if (settings.puzzles !== undefined) return fromPuzzles(settings.puzzles, settings.games);
   const gamesEach = settings.color === "both" ? 2 : 1;
-  const { games, notices, opening } = openingsOf(settings, gamesEach);
+  const { games, notices, inputsSha256, opening } = openingsOf(settings, gamesEach);
   return {
     count: games,
+    inputsSha256,
     notices,
     start(episode) {
       const { fen, moves } = opening(Math.floor(episode / gamesEach));

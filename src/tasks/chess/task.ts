@@ -1,5 +1,6 @@
 import { UciEngine } from "../../bodies/engine/uci-engine.ts";
 import type { ModelInfo } from "../../llm/contracts.ts";
+import type { ExportFormat } from "../../runs/recover.ts";
 import type { Task } from "../../runs/task.ts";
 import { makePgn, resultOf } from "../../worlds/chess/pgn.ts";
 import { type ChessState, chessWorld } from "../../worlds/chess/world.ts";
@@ -10,6 +11,17 @@ import type { ChessSettings } from "./settings.ts";
 import { chessSource } from "./source.ts";
 
 type ChessTask = Task<ChessState, string, ChessFacts, ChessScore>;
+
+const GAMES: ExportFormat = {
+  file: "games.pgn",
+  opens: (line, before) => line.startsWith("[") && before.endsWith("\n\n"),
+  episodeOf(game) {
+    const round = /^\[Round "(\d+)"\]$/m.exec(game)?.[1];
+    return round !== undefined && /\s(1-0|0-1|1\/2-1\/2|\*)\n\n$/.test(game)
+      ? Number(round) - 1
+      : undefined;
+  },
+};
 
 /** Starts the engine once, so that a wrong path or strength is refused before anything runs. */
 async function engineName(settings: ChessSettings): Promise<string | undefined> {
@@ -39,6 +51,7 @@ export async function chessTask(settings: ChessSettings): Promise<ChessTask> {
     bundledModel: BUNDLED_CHESS_MODEL,
     longestPrompt: longestPrompt(settings),
     about: {
+      inputsSha256: source.inputsSha256,
       opponent,
       engine:
         name === undefined
@@ -59,7 +72,7 @@ export async function chessTask(settings: ChessSettings): Promise<ChessTask> {
       result: resultOf(state, record)[0],
     }),
     exportOf: ({ start }, { record, state, player }) => ({
-      file: "games.pgn",
+      file: GAMES.file,
       text: makePgn(state, record, {
         event: forPuzzles ? `Puzzle ${source.origin(record.episode).puzzle}` : "SODA match",
         date: new Date(),
@@ -69,6 +82,7 @@ export async function chessTask(settings: ChessSettings): Promise<ChessTask> {
         openingPlies: start.game.moves.length,
       }),
     }),
+    exportFormat: GAMES,
     createScorer: () => new ChessScorer(forPuzzles),
   };
   const forRandom = {

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { at } from "../../errors.ts";
-import { Random } from "../../random.ts";
+import { fingerprint, Random } from "../../random.ts";
 import { generateMaze, MIN_FREE_CELLS, obstacleRange } from "../../worlds/maze/generate.ts";
 import { Grid } from "../../worlds/maze/grid.ts";
 import type { MazeState } from "../../worlds/maze/rules.ts";
@@ -13,6 +13,8 @@ export interface MazeSource {
   /** Grids that bound the run's in size and in obstacles. */
   readonly extremes: readonly Grid[];
   readonly notices: readonly string[];
+  /** Of the mazes, when they come from files. */
+  readonly inputsSha256?: string;
   maze(episode: number): MazeState;
   origin(episode: number): { map?: string; mapLine?: number };
 }
@@ -40,6 +42,9 @@ function fromFiles(paths: readonly string[], trials: number | undefined): MazeSo
   const maps = all.slice(0, trials);
   return {
     count: maps.length,
+    inputsSha256: fingerprint(
+      maps.map(({ start }) => [fingerprint(start.grid.key), start.arm, start.object, start.target]),
+    ),
     extremes: [...new Set(maps.map(({ start }) => start.grid))],
     notices:
       trials === undefined || trials === all.length

@@ -79,7 +79,10 @@ export function mazeTask(
     episodes: source.count,
     bundledModel: "soda-nano-maze",
     longestPrompt: mazeWorld.describe(startOf(fullest, corner, corner, corner)),
-    about: { robot: robot ? { ...robot, jointOrigins: workcell?.calibration } : null },
+    about: {
+      inputsSha256: source.inputsSha256,
+      robot: robot ? { ...robot, jointOrigins: workcell?.calibration } : null,
+    },
     notices: (model) => [
       ...source.notices,
       ...(robot?.ros && !robot.gripper
