@@ -40,6 +40,13 @@ function rowsOf(file: string): Row[] {
   }
 }
 
+/** A rating is whole and below 10,000, so `1.493` and `1,493` can only be a grouped 1493. */
+function ratingIn(text: string): number | undefined {
+  if (text === "") return undefined;
+  const rating = Number(text.replace(/^(\d)[.,'\s](\d{3})(?!\d*e)/i, "$1$2").replace(",", "."));
+  return Number.isInteger(rating) && rating >= 0 && rating < 10_000 ? rating : Number.NaN;
+}
+
 export function readPuzzles(file: string): Puzzle[] {
   const rows = rowsOf(file);
   const namesIn = ({ record }: Row): string[] =>
@@ -69,10 +76,8 @@ export function readPuzzles(file: string): Puzzle[] {
           throw refuse(`Moves: ${JSON.stringify(move.slice(0, 40))} is not legal`);
         board = afterUci(board, move);
       }
-      // A rating is whole and below 10,000, so `1.493` can only be a grouped 1493.
-      const [, thousands = "", rest] =
-        /^(?:(\d)[.,' ]?)?(\d{3})(?:[.,]00?)?$/.exec(field("rating").replace(/\s/g, " ")) ?? [];
-      if (rest === undefined && field("rating") !== "")
+      const rating = ratingIn(field("rating"));
+      if (Number.isNaN(rating))
         throw refuse(
           `Rating: expected a whole number, got ${JSON.stringify(field("rating").slice(0, 40))}`,
         );
@@ -80,7 +85,7 @@ export function readPuzzles(file: string): Puzzle[] {
         id: field("puzzleid") || `line ${info.lines}`,
         fen: result.fen,
         moves,
-        rating: rest === undefined ? undefined : Number(thousands + rest),
+        rating,
       };
     });
   if (puzzles.length === 0) throw inputErrorAt({ file }, "holds no puzzles");

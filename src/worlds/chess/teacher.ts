@@ -29,8 +29,6 @@ import {
 } from "./geometry.ts";
 import { piecesInOrder, spellSquare } from "./prompt.ts";
 
-const V = process.env.TRACE ?? "tactics";
-
 export const TRACE_WORDS = {
   king: "Observe: my king",
   check: ", checked by",
@@ -132,11 +130,6 @@ function walk(board: Board, from: Square): string {
 }
 
 function examine(board: Board, from: Square): string {
-  if (V === "short")
-    return (
-      spellSquare(board, from) +
-      (kindOf(board.pieces[from]) === "k" ? w.sees + aroundKing(board, from) : "")
-    );
   return spellSquare(board, from) + w.sees + walk(board, from);
 }
 
@@ -154,23 +147,12 @@ export function teachChess(board: Board, move: string, falseStart?: Square): str
     w.king + spellSquare(board, king),
     checker === undefined ? w.noCheck : w.check + spellAll(board, checkers),
     pins.join("") || w.noPins,
-    w.orient,
-    V !== "tactics"
-      ? ""
-      : w.attacked + attacksOn(board, turn) + w.captures + attacksOn(board, other(turn)),
+    w.orient + w.attacked + attacksOn(board, turn) + w.captures + attacksOn(board, other(turn)),
     checker === undefined
-      ? V !== "tactics"
-        ? ""
-        : w.theirKing + theirKingsRoom(board)
+      ? w.theirKing + theirKingsRoom(board)
       : w.around + aroundKing(board, king),
-    checker === undefined || second !== undefined
-      ? ""
-      : w.rescue +
-        (V === "short"
-          ? spellAll(board, [...between(king, checker), checker])
-          : rescues(board, king, checker)),
-    w.decide +
-      (falseStart === undefined || V === "short" ? "" : examine(board, falseStart) + w.stuck),
+    checker === undefined || second !== undefined ? "" : w.rescue + rescues(board, king, checker),
+    w.decide + (falseStart === undefined ? "" : examine(board, falseStart) + w.stuck),
     examine(board, from) + w.targets + spellAll(board, targetsOf(board, from)),
     `${w.act} ${move}`,
   ].join("");

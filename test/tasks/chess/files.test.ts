@@ -58,6 +58,7 @@ test.each([
     .replace("FEN", "fen")
     .replace("g8h8", "G8H8"),
   `Rating,Moves,FEN,PuzzleId\n"1,500", "g8h8 a1a8" ,${BOARD},p1`,
+  CSV.replace("1500", "1.500E+03"),
   CSV.slice(CSV.indexOf("\n") + 1),
 ])("puzzle file %# reads the same", (text) => {
   expect(readPuzzles(scratchFile("p.csv", text))).toEqual([
