@@ -9,8 +9,9 @@ export type Flags = Record<string, unknown>;
 export const FROM_FLAGS: Origin = { placeOf: ([key]) => ({ file: `--${kebabCase(String(key))}` }) };
 
 /** One flag per setting. Values stay text here: the schema reads them and supplies defaults. */
-export function addFlags(command: Command, schema: SettingsSchema): Command {
+export function addFlags(command: Command, schema: SettingsSchema, except?: string): Command {
   for (const [key, field] of Object.entries<z.ZodType>(schema.shape)) {
+    if (key === except) continue;
     const { value, many, text = "" } = settingHelp.get(field) ?? {};
     const argument = value === undefined ? "" : ` <${value}${many ? "..." : ""}>`;
     const fallback =

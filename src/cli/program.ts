@@ -1,51 +1,20 @@
 import { Command as Program } from "commander";
 import { z } from "zod";
-import { Fault, InputError } from "../errors.ts";
+import { InputError } from "../errors.ts";
 import { parseFields } from "../files/fields.ts";
 import { PACKAGE_VERSION } from "../files/package.ts";
-import { summaryFigures } from "../runs/figures.ts";
+
 import { commonSettings } from "../runs/settings.ts";
 import { uciSettings } from "../tasks/chess/settings.ts";
-import { type Launch, readLaunch } from "../tasks/launch.ts";
+import { readLaunch } from "../tasks/launch.ts";
 import { COMMANDS } from "../tasks/registry.ts";
 import { readResume } from "../tasks/resume.ts";
+import { addCityCommands } from "./city-commands.ts";
+import { addDataCommands } from "./data-commands.ts";
 import { addFlags, type Flags, FROM_FLAGS } from "./flags.ts";
-import { TerminalOperator } from "./operator.ts";
+import { addRouteCommands } from "./route-commands.ts";
+import { addRunCommand, JSON_HELP, runInTerminal } from "./run-command.ts";
 import { addSetupCommands } from "./setup-commands.ts";
-import { stopOnSignals } from "./signals.ts";
-import { figureTable, Progress, printable } from "./terminal.ts";
-
-const JSON_HELP = "standard output is the summary as JSON and nothing else";
-
-async function run(
-  { command, settings, origin }: Launch,
-  json: unknown,
-  resume = false,
-): Promise<void> {
-  const progress = new Progress();
-  const operator = new TerminalOperator();
-  const summary = await command
-    .run(
-      settings,
-      origin,
-      {
-        signal: stopOnSignals(),
-        onEvent: (event) => progress.show(event),
-        confirm: operator.confirm,
-      },
-      resume,
-    )
-    .finally(() => operator.close());
-  if (summary.status === "aborted") process.exitCode ??= 130;
-  if (json) console.log(JSON.stringify(summary, null, 2));
-  else {
-    const title = `${summary.episodes} of ${summary.plannedEpisodes} episodes in ${summary.elapsedS.toFixed(1)} s (${summary.status}). Brackets are 95% intervals.`;
-    console.log(
-      printable(`${title}\n${figureTable(summaryFigures(summary, command.figures(summary)))}`),
-    );
-  }
-  if (summary.fault !== undefined) throw new Fault(summary.fault);
-}
 
 /** A key given more than once makes a list. */
 function overridesOf(words: readonly string[]): Flags {
@@ -70,13 +39,7 @@ export function createProgram(): Program {
     .configureHelp({ showGlobalOptions: true })
     .exitOverride();
 
-  for (const [name, command] of COMMANDS) {
-    addFlags(program.command(name).description(command.description), command.schema)
-      .option("--json", JSON_HELP)
-      .action(({ json, ...settings }: Flags) =>
-        run({ command, settings, origin: FROM_FLAGS }, json),
-      );
-  }
+  for (const [name, command] of COMMANDS) addRunCommand(program, name, command);
 
   const launch = program
     .command("launch")
@@ -85,7 +48,7 @@ export function createProgram(): Program {
     .argument("[key:=value...]", "settings that replace the file's")
     .option("--json", JSON_HELP)
     .action((file: string, words: string[], { json, ...flags }: Flags) =>
-      run(readLaunch(file, { ...overridesOf(words), ...flags }), json),
+      runInTerminal(readLaunch(file, { ...overridesOf(words), ...flags }), json),
     );
   addFlags(launch, z.object(commonSettings));
 
@@ -103,14 +66,11 @@ export function createProgram(): Program {
     .description("finish an interrupted run")
     .argument("<run>", "its folder")
     .option("--json", JSON_HELP)
-    .action((folder: string, { json }: Flags) => run(readResume(folder), json, true));
+    .action((folder: string, { json }: Flags) => runInTerminal(readResume(folder), json, true));
 
-  const data = program.command("data").description("write training data");
-  for (const [name, command] of COMMANDS) {
-    addFlags(data.command(name).description(command.data.description), command.data.schema).action(
-      (settings: Flags) => command.data.write(settings, FROM_FLAGS, stopOnSignals()),
-    );
-  }
+  addDataCommands(program);
+  addRouteCommands(program);
+  addCityCommands(program);
   addSetupCommands(program);
   return program;
 }

@@ -6,6 +6,8 @@ export interface CompletionRequest {
   readonly prefill?: string;
   /** When given, the continuation is exactly one of these. */
   readonly choices?: readonly string[];
+  /** When given, the reply, after any thinking, is JSON that fits this JSON Schema. */
+  readonly schema?: object;
   readonly maxTokens: number;
   readonly temperature: number;
   readonly seed: number;

@@ -53,8 +53,9 @@ export class LlamaSession implements ModelSession {
       // Only a common prefix is kept: shifting later tokens would change what they attended to.
       await sequence.adaptStateToTokens(prompt.slice(0, -1), false);
       cached = sequence.nextTokenIndex;
-      const grammar =
-        choices && (await model.llama.createGrammar({ grammar: choiceGrammar(choices) }));
+      const grammar = choices
+        ? await model.llama.createGrammar({ grammar: choiceGrammar(choices) })
+        : request.schema && (await model.llama.createGrammarForJsonSchema(request.schema as never));
       const generation = sequence.evaluate(await this.#readAhead(prompt, signal), {
         temperature,
         seed,

@@ -7,10 +7,10 @@ import type { Figures } from "./summary.ts";
 export const RUN_FORMAT = 1;
 
 /** `run.json`. Each world adds its robot or engine. */
-export interface RunInfo {
+export interface RunInfo<Settings = CommonSettings> {
   readonly format: number;
   readonly command: string;
-  readonly settings: CommonSettings;
+  readonly settings: Settings;
   readonly seed: number;
   readonly packageVersion: string;
   readonly promptVersion: number;

@@ -50,7 +50,7 @@ export function summaryFigures(
   own: readonly Figure[],
 ): Figure[] {
   const { unaided, tokens, timeToFirstTokenMs, outcomes, scoredEpisodes } = summary;
-  const hasModel = summary.policy === "model";
+  const hasModel = summary.model !== null;
   const helped = hasModel && summary.guard !== "strict";
   const perCall = (total: number): string => (total / tokens.calls).toFixed(0);
   const figures: Figure[] = [

@@ -1,23 +1,30 @@
+import { InputError } from "../errors.ts";
 import type { LanguageModel, ModelInfo } from "../llm/contracts.ts";
 import type { Message, World } from "../loop/contracts.ts";
-import type { CommonSettings } from "./settings.ts";
+import type { CommonSettings, ModelSettings } from "./settings.ts";
 
 /** Allows for a refusal's message, and for a prompt a little longer than the one measured. */
 const SLACK_TOKENS = 128;
+/** The chain's last prompt holds its blueprint, a stage's prompt and three stages. */
+const CHAIN_REPLIES = 5;
 
 export async function openModel(
-  settings: Pick<
-    CommonSettings,
-    "guard" | "retries" | "maxTokens" | "device" | "threads" | "contextSize"
-  > & { readonly model: string },
+  settings: ModelSettings & Partial<Pick<CommonSettings, "policy" | "guard" | "retries">>,
   longestPrompt: readonly Message[],
   sessions: number,
 ): Promise<LanguageModel> {
-  const replies = { strict: 1, constrained: 2, retry: settings.retries + 1 }[settings.guard];
+  const { model, policy, guard = "strict", retries = 0 } = settings;
+  if (model === undefined)
+    throw new InputError(
+      "no model is bundled for this task; give --model (a .gguf file, an hf: URI or a server's URL), or use --policy solver",
+    );
+  const replies =
+    { strict: 1, constrained: 2, retry: retries + 1 }[guard] +
+    (policy === "chain" ? CHAIN_REPLIES : 0);
   // llama.cpp takes most of a second to load, so only runs with a model pay for it.
   const { openLlama } = await import("../llm/llama.ts");
   const spareTokens = replies * (settings.maxTokens + SLACK_TOKENS);
-  return openLlama({ ...settings, sessions, longestPrompt, spareTokens });
+  return openLlama({ ...settings, model, sessions, longestPrompt, spareTokens });
 }
 
 /** Warns when a specialist's own metadata says that it was made for something else. */

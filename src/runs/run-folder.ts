@@ -66,17 +66,26 @@ export class RunFolder {
   }
 
   write(event: RunEvent): void {
-    try {
-      if (event.type === "start" && !this.#resumed) this.#writeWhole("run.json", event.run);
-      if (event.type === "step") this.#append("steps.jsonl", `${JSON.stringify(event.step)}\n`);
-      if (event.type === "episode") {
-        if (event.export) this.#append(event.export.file, event.export.text);
-        this.#append("episodes.jsonl", `${JSON.stringify(event.episode)}\n`);
-      }
-      if (event.type === "end") this.#writeWhole("summary.json", event.summary);
-    } catch (error) {
-      throw new Fault(`cannot write to ${this.path}: ${messageOf(error)}`);
+    if (event.type === "start" && !this.#resumed) this.writeJson("run.json", event.run);
+    if (event.type === "step") this.appendRow("steps.jsonl", event.step);
+    if (event.type === "episode") {
+      if (event.export) this.#append(event.export.file, event.export.text);
+      this.appendRow("episodes.jsonl", event.episode);
     }
+    if (event.type === "end") this.writeJson("summary.json", event.summary);
+  }
+
+  appendRow(name: string, row: object): void {
+    this.#append(name, `${JSON.stringify(row)}\n`);
+  }
+
+  /** The file appears whole or not at all. */
+  writeJson(name: string, value: object): void {
+    const file = join(this.path, name);
+    this.#orFault(() => {
+      writeFileSync(`${file}.partial`, `${JSON.stringify(value, null, 2)}\n`);
+      renameSync(`${file}.partial`, file);
+    });
   }
 
   close(): void {
@@ -85,14 +94,18 @@ export class RunFolder {
   }
 
   #append(name: string, text: string): void {
-    const log = this.#logs.get(name) ?? openSync(join(this.path, name), "a");
-    this.#logs.set(name, log);
-    appendFileSync(log, text);
+    this.#orFault(() => {
+      const log = this.#logs.get(name) ?? openSync(join(this.path, name), "a");
+      this.#logs.set(name, log);
+      appendFileSync(log, text);
+    });
   }
 
-  #writeWhole(name: string, value: object): void {
-    const file = join(this.path, name);
-    writeFileSync(`${file}.partial`, `${JSON.stringify(value, null, 2)}\n`);
-    renameSync(`${file}.partial`, file);
+  #orFault(write: () => void): void {
+    try {
+      write();
+    } catch (error) {
+      throw new Fault(`cannot write to ${this.path}: ${messageOf(error)}`);
+    }
   }
 }

@@ -1,17 +1,16 @@
-import { availableParallelism, cpus } from "node:os";
 import { join, resolve } from "node:path";
 import { messageOf } from "../errors.ts";
-import { PACKAGE_VERSION } from "../files/package.ts";
-import type { LanguageModel } from "../llm/contracts.ts";
+
 import { isScored } from "../loop/outcomes.ts";
 import { elapsedMs } from "../loop/records.ts";
 import { withoutSecrets } from "../sinks/mqtt-settings.ts";
 import { type Batch, playBatch, type Worker } from "./batch.ts";
-import { RUN_FORMAT, type RunInfo, type RunSummary, type Sink } from "./events.ts";
+import type { RunInfo, RunSummary, Sink } from "./events.ts";
 import { mismatchNotices, openModel } from "./open-model.ts";
 import { recoverRun } from "./recover.ts";
 import { RunFolder, refuseExistingRun } from "./run-folder.ts";
-import type { CommonSettings } from "./settings.ts";
+import { describeRun } from "./run-info.ts";
+import { type CommonSettings, usesModel } from "./settings.ts";
 import type { Site } from "./site.ts";
 import { finishedSummary, holdsRun, refuseChanges } from "./stored-run.ts";
 import { Tally } from "./summary.ts";
@@ -24,33 +23,6 @@ export interface RunOptions {
   readonly onEvent?: Sink | undefined;
   /** Asked before a real arm travels, and to end a pause. */
   readonly confirm?: Confirm | undefined;
-}
-
-function describeRun<State, Action>(
-  task: Task<State, Action, object, object>,
-  settings: CommonSettings,
-  model: LanguageModel | undefined,
-): RunInfo {
-  return {
-    format: RUN_FORMAT,
-    command: task.world.name,
-    settings: { ...settings, mqtt: settings.mqtt && withoutSecrets(settings.mqtt) },
-    seed: settings.seed,
-    packageVersion: PACKAGE_VERSION,
-    promptVersion: task.world.promptVersion,
-    model: model?.info ?? null,
-    device: model?.device ?? null,
-    ...task.about,
-    plannedEpisodes: task.episodes,
-    startedAt: new Date().toISOString(),
-    workingFolder: process.cwd(),
-    host: {
-      node: process.version,
-      platform: `${process.platform}-${process.arch}`,
-      cpu: cpus()[0]?.model.trim() ?? "unknown",
-      cores: availableParallelism(),
-    },
-  };
 }
 
 type Heading = Pick<RunSummary, "folder" | "model" | "device" | "notices">;
@@ -126,8 +98,7 @@ export async function runTask<State, Action, Facts extends object, Score extends
   const finished = resume && given.out !== undefined && finishedSummary(given.out);
   if (finished) return finished as RunSummary & Score;
   const inFlight = Math.min(given.parallel, task.episodes);
-  const withModel = { ...given, model: given.model ?? task.bundledModel };
-  const settings = given.policy === "model" ? withModel : given;
+  const settings = usesModel(given) ? { ...given, model: given.model ?? task.bundledModel } : given;
   const sinks: Sink[] = onEvent ? [onEvent] : [];
   const emit: Sink = (event) => {
     for (const sink of sinks) sink(event);
@@ -146,11 +117,17 @@ export async function runTask<State, Action, Facts extends object, Score extends
   };
 
   try {
-    const model =
-      settings.policy === "model"
-        ? keep(await openModel(withModel, task.longestPrompt, inFlight))
-        : undefined;
-    const run = describeRun(task, settings, model);
+    const model = usesModel(settings)
+      ? keep(await openModel(settings, task.longestPrompt, inFlight))
+      : undefined;
+    const run = describeRun({
+      command: task.world.name,
+      settings: { ...settings, mqtt: settings.mqtt && withoutSecrets(settings.mqtt) },
+      promptVersion: task.world.promptVersion,
+      plannedEpisodes: task.episodes,
+      model,
+      about: task.about,
+    });
     if (resume && settings.out !== undefined)
       refuseChanges(settings.out, run, Object.keys(task.about));
     const notices = [
@@ -177,6 +154,8 @@ export async function runTask<State, Action, Facts extends object, Score extends
       workers.push({ lane, session: model?.sessions[i] });
     }
     const folder = keep(new RunFolder(settings.out, task.world.name, resume));
+    for (const [name, value] of Object.entries(resume ? {} : (task.files ?? {})))
+      folder.writeJson(name, value);
     sinks.unshift((event) => folder.write(event));
 
     const summary = await playAndScore(

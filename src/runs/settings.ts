@@ -12,23 +12,12 @@ export const seedSetting = setting(whole(0, Number.MAX_SAFE_INTEGER).default(0),
 export const MAX_EPISODES = 10_000_000;
 const DAY_S = 86_400;
 
-export const commonSettings = {
-  policy: setting(oneOf(["model", "solver", "random"]).default("model"), {
-    value: "name",
-    text: "who decides: model, solver or random",
-  }),
+/** Which model, and how it is run. */
+export const modelSettings = {
   model: setting(text().optional(), {
     value: "model",
     text: "a bundled name or a .gguf file (default: the bundled model for this world)",
     input: true,
-  }),
-  guard: setting(oneOf(["strict", "retry", "constrained"]).default("strict"), {
-    value: "name",
-    text: "what follows an illegal answer: strict, retry or constrained",
-  }),
-  retries: setting(whole(1, 20).default(2), {
-    value: "n",
-    text: "further tries per step under the retry guard",
   }),
   temperature: setting(decimal(0, 10).default(0), { value: "t", text: "0 is greedy" }),
   maxTokens: setting(whole(1, 131_072).default(2048), {
@@ -47,6 +36,24 @@ export const commonSettings = {
     value: "n",
     text: "CPU threads for the model (default: by its size)",
   }),
+};
+
+export type ModelSettings = z.output<z.ZodObject<typeof modelSettings>>;
+
+export const commonSettings = {
+  policy: setting(oneOf(["model", "chain", "solver", "random"]).default("model"), {
+    value: "name",
+    text: "who decides: model, chain (the model, stage by stage), solver or random",
+  }),
+  guard: setting(oneOf(["strict", "retry", "constrained"]).default("strict"), {
+    value: "name",
+    text: "what follows an illegal answer: strict, retry or constrained",
+  }),
+  retries: setting(whole(1, 20).default(2), {
+    value: "n",
+    text: "further tries per step under the retry guard",
+  }),
+  ...modelSettings,
   seed: seedSetting,
   parallel: setting(whole(1, 256).default(1), { value: "n", text: "episodes in flight" }),
   stepTimeout: setting(decimal(0.001, DAY_S).default(600), {
@@ -65,3 +72,7 @@ export const commonSettings = {
 };
 
 export type CommonSettings = z.output<z.ZodObject<typeof commonSettings>>;
+
+export function usesModel({ policy }: Pick<CommonSettings, "policy">): boolean {
+  return policy === "model" || policy === "chain";
+}

@@ -44,11 +44,14 @@ export interface Scorer<Facts, Score> {
 export interface Task<State, Action, Facts extends object, Score extends object> {
   readonly world: World<State, Action>;
   readonly episodes: number;
-  readonly bundledModel: string;
+  /** Without one, a run with a model needs `--model`. */
+  readonly bundledModel?: string;
   /** A prompt about as long as any in the run. It sizes the model's context. */
   readonly longestPrompt: readonly Message[];
   /** Fields for `run.json`, such as the robot. A run is resumed only while they stay the same. */
   readonly about: object;
+  /** JSON files of the world's own, by name, written into the run folder at the start. */
+  readonly files?: Readonly<Record<string, object>>;
   /** What the user should know before the run starts. */
   notices(model: ModelInfo | undefined): string[];
   setup(episode: number): Setup<State>;
@@ -62,3 +65,6 @@ export interface Task<State, Action, Facts extends object, Score extends object>
   readonly baseline?: Task<State, Action, Facts, Score> | undefined;
   createScorer(): Scorer<Facts, Score>;
 }
+
+/** A task with its world's types left out. */
+export type AnyTask = Task<unknown, unknown, object, object>;

@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { isUntaught, type Robot, type RosSettings } from "../bodies/arm/robot.ts";
 import { readWorkcell } from "../bodies/arm/robot-file.ts";
 import { UciEngine } from "../bodies/engine/uci-engine.ts";
@@ -5,6 +6,7 @@ import { loadRclnodejs } from "../bodies/ros/rclnodejs.ts";
 import { RosArm } from "../bodies/ros/ros-arm.ts";
 import { at, messageOf } from "../errors.ts";
 import { openModel } from "../runs/open-model.ts";
+import { modelSettings } from "../runs/settings.ts";
 import { withoutSecrets } from "../sinks/mqtt-settings.ts";
 import { START_FEN } from "../worlds/chess/board.ts";
 import type { DoctorSettings } from "./settings.ts";
@@ -36,7 +38,7 @@ async function tryModel(
 ): Promise<{ name: string; type: string; hardware: string }> {
   const messages = [{ role: "user", content: "Hello" }] as const;
   const opened = await openModel(
-    { model, device, guard: "strict", retries: 0, maxTokens: 64 },
+    z.object(modelSettings).parse({ model, device, maxTokens: 64 }),
     messages,
     1,
   );

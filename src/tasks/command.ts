@@ -5,35 +5,47 @@ import type { RunSummary } from "../runs/events.ts";
 import type { Figure } from "../runs/figures.ts";
 import type { RunOptions } from "../runs/run.ts";
 import type { CommonSettings } from "../runs/settings.ts";
-import type { Task } from "../runs/task.ts";
+import type { AnyTask, Task } from "../runs/task.ts";
 
 export type SettingsSchema<Settings = unknown> = z.ZodObject & z.ZodType<Settings>;
 
 interface CommandSpec<Settings, Data, State, Action, Facts extends object, Score extends object> {
   readonly description: string;
   readonly schema: SettingsSchema<Settings>;
+  /** The setting that the command line takes as an argument, not as a flag. */
+  readonly argument?: string;
   /** Imports the world when it is needed, and checks its input files. */
   readonly prepare: (settings: Settings) => Promise<Task<State, Action, Facts, Score>>;
   /** The world's own lines in the printed summary. */
   readonly figures: (summary: RunSummary & Score) => Figure[];
-  readonly data: {
+  readonly data?: {
     readonly description: string;
     readonly schema: SettingsSchema<Data>;
     readonly rows: (settings: Data) => Promise<Rows>;
   };
 }
 
+export interface Prepared {
+  readonly settings: CommonSettings;
+  readonly task: AnyTask;
+}
+
 /** A world as the command line, launch files and the library see it. */
 export interface Command<Summary extends RunSummary = RunSummary> {
   readonly description: string;
   readonly schema: SettingsSchema;
+  readonly argument?: string;
+  /** Checks the settings and input files, and runs nothing. */
+  prepare(settings: unknown, origin: Origin): Promise<Prepared>;
   run(settings: unknown, origin: Origin, options?: RunOptions, resume?: boolean): Promise<Summary>;
   figures(summary: Summary): Figure[];
-  readonly data: {
-    readonly description: string;
-    readonly schema: SettingsSchema;
-    write(settings: unknown, origin: Origin, signal: AbortSignal): Promise<void>;
-  };
+  readonly data:
+    | undefined
+    | {
+        readonly description: string;
+        readonly schema: SettingsSchema;
+        write(settings: unknown, origin: Origin, signal: AbortSignal): Promise<void>;
+      };
 }
 
 export function defineCommand<
@@ -44,18 +56,23 @@ export function defineCommand<
   Facts extends object,
   Score extends object,
 >(spec: CommandSpec<Settings, Data, State, Action, Facts, Score>): Command<RunSummary & Score> {
+  const { data } = spec;
   return {
     ...spec,
+    async prepare(given, origin) {
+      const settings = parseFields<z.ZodType<Settings>>(spec.schema, given, origin);
+      return { settings, task: (await spec.prepare(settings)) as AnyTask };
+    },
     async run(given, origin, options, resume) {
       const settings = parseFields<z.ZodType<Settings>>(spec.schema, given, origin);
       const { runTask } = await import("../runs/run.ts");
       return runTask(await spec.prepare(settings), settings, options, resume);
     },
-    data: {
-      ...spec.data,
+    data: data && {
+      ...data,
       async write(given, origin, signal) {
-        const settings = parseFields<z.ZodType<Data>>(spec.data.schema, given, origin);
-        await writeRows(await spec.data.rows(settings), settings.out, signal);
+        const settings = parseFields<z.ZodType<Data>>(data.schema, given, origin);
+        await writeRows(await data.rows(settings), settings.out, signal);
       },
     },
   };

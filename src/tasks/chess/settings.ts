@@ -2,7 +2,7 @@ import { z } from "zod";
 import { decimal, oneOf, toggle, whole } from "../../files/fields.ts";
 import { dataSettings } from "../../runs/data.ts";
 import { setting, text } from "../../runs/setting.ts";
-import { commonSettings } from "../../runs/settings.ts";
+import { commonSettings, modelSettings, seedSetting } from "../../runs/settings.ts";
 
 export const DEFAULT_GAMES = 10;
 export const DEFAULT_NODES = 5000;
@@ -113,17 +113,6 @@ export const chessDataSettings = z.strictObject({
   ...dataSettings,
 });
 
-const { model, temperature, maxTokens, contextSize, device, threads, seed } = commonSettings;
-
-export const uciSettings = z.strictObject({
-  model,
-  temperature,
-  maxTokens,
-  contextSize,
-  device,
-  threads,
-  seed,
-  ...hintSettings,
-});
+export const uciSettings = z.strictObject({ ...modelSettings, seed: seedSetting, ...hintSettings });
 
 export type UciSettings = z.output<typeof uciSettings>;

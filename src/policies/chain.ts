@@ -1,0 +1,1 @@
+export { ModelPolicy as ChainPolicy } from "./model.ts";
