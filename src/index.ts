@@ -3,6 +3,8 @@ import type { z } from "zod";
 import type { Origin } from "./files/fields.ts";
 import type { RunSummary } from "./runs/events.ts";
 import type { RunOptions } from "./runs/run.ts";
+import { sweepOf } from "./sweeps/plan.ts";
+import { requireSweep, runSweep, type SweepSummary } from "./sweeps/sweep.ts";
 import { chessCommand } from "./tasks/chess/command.ts";
 import type { ChessScore } from "./tasks/chess/score.ts";
 import type { chessSettings } from "./tasks/chess/settings.ts";
@@ -10,7 +12,6 @@ import { readLaunch } from "./tasks/launch.ts";
 import { mazeCommand } from "./tasks/maze/command.ts";
 import type { MazeScore } from "./tasks/maze/score.ts";
 import type { mazeSettings } from "./tasks/maze/settings.ts";
-
 import { readResume } from "./tasks/resume.ts";
 
 export { Fault, InputError } from "./errors.ts";
@@ -18,6 +19,7 @@ export type { Outcome } from "./loop/outcomes.ts";
 export type { EpisodeRecord, StepRecord } from "./loop/records.ts";
 export type { RunEvent, RunInfo, RunSummary } from "./runs/events.ts";
 export type { RunOptions } from "./runs/run.ts";
+export type { SweepSummary } from "./sweeps/sweep.ts";
 
 /** The flags of `soda maze`, in camelCase. */
 export type MazeSettings = z.input<typeof mazeSettings>;
@@ -68,6 +70,21 @@ export async function launch(
 ): Promise<RunSummary> {
   const { command, settings, origin } = readLaunch(file, overrides);
   return command.run(settings, origin, options);
+}
+
+/**
+ * Runs every combination of a launch file's lists on the same episodes.
+ *
+ * @example
+ * const { differences } = await sweep("maze-9x9", { guard: ["strict", "retry"] });
+ */
+export async function sweep(
+  file: string,
+  overrides: Readonly<Record<string, unknown>> = {},
+  options?: RunOptions,
+): Promise<SweepSummary> {
+  const read = readLaunch(file, overrides);
+  return runSweep(requireSweep(sweepOf(read), file), read.origin, options);
 }
 
 /** Finishes an interrupted run, with every episode exactly once. */

@@ -9,9 +9,8 @@ export type Flags = Record<string, unknown>;
 export const FROM_FLAGS: Origin = { placeOf: ([key]) => ({ file: `--${kebabCase(String(key))}` }) };
 
 /** One flag per setting. Values stay text here: the schema reads them and supplies defaults. */
-export function addFlags(command: Command, schema: SettingsSchema, except?: string): Command {
+export function addFlags(command: Command, schema: SettingsSchema): Command {
   for (const [key, field] of Object.entries<z.ZodType>(schema.shape)) {
-    if (key === except) continue;
     const { value, many, text = "" } = settingHelp.get(field) ?? {};
     const argument = value === undefined ? "" : ` <${value}${many ? "..." : ""}>`;
     const fallback =

@@ -16,6 +16,7 @@ try {
   await program.parseAsync();
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
+  else if (error instanceof Error && error.name === "AbortError") process.exitCode ??= 130;
   else {
     const stack = program.opts().verbose && error instanceof Error && error.stack;
     say(`soda: ${stack || messageOf(error)}`);

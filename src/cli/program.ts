@@ -5,15 +5,16 @@ import { parseFields } from "../files/fields.ts";
 import { PACKAGE_VERSION } from "../files/package.ts";
 
 import { commonSettings } from "../runs/settings.ts";
+import { holdsSweep, sweepOf } from "../sweeps/plan.ts";
+import { resumeSweep, runSweep, sweepTables } from "../sweeps/sweep.ts";
 import { uciSettings } from "../tasks/chess/settings.ts";
 import { readLaunch } from "../tasks/launch.ts";
 import { COMMANDS } from "../tasks/registry.ts";
 import { readResume } from "../tasks/resume.ts";
-import { addCityCommands } from "./city-commands.ts";
+import { addBatchCommands } from "./batch-commands.ts";
 import { addDataCommands } from "./data-commands.ts";
 import { addFlags, type Flags, FROM_FLAGS } from "./flags.ts";
-import { addRouteCommands } from "./route-commands.ts";
-import { addRunCommand, JSON_HELP, runInTerminal } from "./run-command.ts";
+import { addRunCommand, inTerminal, JSON_HELP, runInTerminal } from "./run-command.ts";
 import { addSetupCommands } from "./setup-commands.ts";
 
 /** A key given more than once makes a list. */
@@ -39,17 +40,25 @@ export function createProgram(): Program {
     .configureHelp({ showGlobalOptions: true })
     .exitOverride();
 
-  for (const [name, command] of COMMANDS) addRunCommand(program, name, command);
+  for (const command of COMMANDS.values()) addRunCommand(program, command);
 
-  const launch = program
+  const launch: Program = program
     .command("launch")
-    .description("run a launch file")
+    .description("run a launch file, or the sweep that its lists make")
     .argument("<file>", "a YAML or JSON file, or the name of a ready one")
     .argument("[key:=value...]", "settings that replace the file's")
     .option("--json", JSON_HELP)
-    .action((file: string, words: string[], { json, ...flags }: Flags) =>
-      runInTerminal(readLaunch(file, { ...overridesOf(words), ...flags }), json),
-    );
+    .action((file: string, words: string[], { json, ...flags }: Flags) => {
+      // A --no- flag is true unless it is given, which must not replace the file's value.
+      const given = Object.entries(flags).filter(
+        ([key]) => launch.getOptionValueSource(key) !== "default",
+      );
+      const read = readLaunch(file, { ...overridesOf(words), ...Object.fromEntries(given) });
+      const plan = sweepOf(read);
+      return plan
+        ? inTerminal((options) => runSweep(plan, read.origin, options), sweepTables, json)
+        : runInTerminal(read, json);
+    });
   addFlags(launch, z.object(commonSettings));
 
   addFlags(
@@ -63,14 +72,17 @@ export function createProgram(): Program {
 
   program
     .command("resume")
-    .description("finish an interrupted run")
+    .description("finish an interrupted run or sweep")
     .argument("<run>", "its folder")
     .option("--json", JSON_HELP)
-    .action((folder: string, { json }: Flags) => runInTerminal(readResume(folder), json, true));
+    .action((folder: string, { json }: Flags) =>
+      holdsSweep(folder)
+        ? inTerminal((options) => resumeSweep(folder, options), sweepTables, json)
+        : runInTerminal(readResume(folder), json, true),
+    );
 
   addDataCommands(program);
-  addRouteCommands(program);
-  addCityCommands(program);
+  addBatchCommands(program);
   addSetupCommands(program);
   return program;
 }

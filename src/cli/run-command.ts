@@ -1,7 +1,8 @@
 import type { Command as Program } from "commander";
 import { Fault } from "../errors.ts";
+import type { RunSummary } from "../runs/events.ts";
 import { summaryFigures } from "../runs/figures.ts";
-import { settingHelp } from "../runs/setting.ts";
+import type { RunOptions } from "../runs/run.ts";
 import type { Command } from "../tasks/command.ts";
 import type { Launch } from "../tasks/launch.ts";
 import { addFlags, type Flags, FROM_FLAGS } from "./flags.ts";
@@ -11,49 +12,46 @@ import { figureTable, Progress, printable } from "./terminal.ts";
 
 export const JSON_HELP = "standard output is the summary as JSON and nothing else";
 
-/** Runs with progress on standard error, and prints the summary. */
-export async function runInTerminal(
+/** Runs with progress on standard error, then prints the summary as JSON or in words. */
+export async function inTerminal<Summary extends Pick<RunSummary, "status" | "fault">>(
+  run: (options: RunOptions) => Promise<Summary>,
+  inWords: (summary: Summary) => string,
+  json: unknown,
+): Promise<void> {
+  const progress = new Progress();
+  const operator = new TerminalOperator();
+  const summary = await run({
+    signal: stopOnSignals(),
+    onEvent: (event) => progress.show(event),
+    onDownload: (done, total) => progress.showDownload(done, total),
+    confirm: operator.confirm,
+  }).finally(() => operator.close());
+  if (summary.status === "aborted") process.exitCode ??= 130;
+  console.log(json ? JSON.stringify(summary, null, 2) : printable(inWords(summary)));
+  if (summary.fault !== undefined) throw new Fault(summary.fault);
+}
+
+export function summaryInWords(command: Command, summary: RunSummary): string {
+  const title = `${summary.episodes} of ${summary.plannedEpisodes} episodes in ${summary.elapsedS.toFixed(1)} s (${summary.status}). Brackets are 95% intervals.`;
+  return `${title}\n${figureTable(summaryFigures(summary, command.figures(summary)))}`;
+}
+
+export function runInTerminal(
   { command, settings, origin }: Launch,
   json: unknown,
   resume = false,
 ): Promise<void> {
-  const progress = new Progress();
-  const operator = new TerminalOperator();
-  const summary = await command
-    .run(
-      settings,
-      origin,
-      {
-        signal: stopOnSignals(),
-        onEvent: (event) => progress.show(event),
-        confirm: operator.confirm,
-      },
-      resume,
-    )
-    .finally(() => operator.close());
-  if (summary.status === "aborted") process.exitCode ??= 130;
-  if (json) console.log(JSON.stringify(summary, null, 2));
-  else {
-    const title = `${summary.episodes} of ${summary.plannedEpisodes} episodes in ${summary.elapsedS.toFixed(1)} s (${summary.status}). Brackets are 95% intervals.`;
-    console.log(
-      printable(`${title}\n${figureTable(summaryFigures(summary, command.figures(summary)))}`),
-    );
-  }
-  if (summary.fault !== undefined) throw new Fault(summary.fault);
+  return inTerminal(
+    (options) => command.run(settings, origin, options, resume),
+    (summary) => summaryInWords(command, summary),
+    json,
+  );
 }
 
-export function addRunCommand(parent: Program, name: string, command: Command): void {
-  const { schema, argument, description } = command;
-  const program = parent.command(name).description(description);
-  if (argument) {
-    const { value, text } = settingHelp.get(schema.shape[argument]) ?? {};
-    program.argument(`<${value}>`, text);
-  }
-  addFlags(program, schema, argument)
+export function addRunCommand(program: Program, command: Command): void {
+  addFlags(program.command(command.name).description(command.description), command.schema)
     .option("--json", JSON_HELP)
-    .action(() => {
-      const { json, ...flags } = program.opts<Flags>();
-      const settings = argument ? { ...flags, [argument]: program.args[0] } : flags;
-      return runInTerminal({ command, settings, origin: FROM_FLAGS }, json);
-    });
+    .action(({ json, ...settings }: Flags) =>
+      runInTerminal({ command, settings, origin: FROM_FLAGS }, json),
+    );
 }

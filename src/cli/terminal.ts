@@ -1,9 +1,7 @@
 import { SUCCESSES } from "../loop/outcomes.ts";
 import type { StepRecord } from "../loop/records.ts";
-import type { RunEvent, RunInfo } from "../runs/events.ts";
+import type { EpisodeEvent, RunEvent, RunInfo } from "../runs/events.ts";
 import type { Figure } from "../runs/figures.ts";
-
-type EpisodeEvent = Extract<RunEvent, { type: "episode" }>;
 
 const SHOWN_REPLY_CHARACTERS = 1200;
 const SHOWN_ACTIONS = 60;
@@ -26,11 +24,11 @@ export function figureTable(figures: readonly Figure[]): string {
 
 function headline({ command, plannedEpisodes, settings, model, device }: RunInfo): string {
   const episodes = `${plannedEpisodes} ${command} episode${plannedEpisodes === 1 ? "" : "s"}`;
-  if (!model || !device)
+  if (!model)
     return `Running ${episodes} with the ${settings.policy} policy, seed ${settings.seed}`;
   const threads =
-    device.type === "cpu" ? `, ${device.threads} thread${device.threads === 1 ? "" : "s"}` : "";
-  const where = `${device.type.toUpperCase()} (${device.name}${threads})`;
+    device?.type === "cpu" ? `, ${device.threads} thread${device.threads === 1 ? "" : "s"}` : "";
+  const where = device ? `${device.type.toUpperCase()} (${device.name}${threads})` : "workers";
   return `Running ${episodes} with ${model.name} on ${where}, guard ${settings.guard}, seed ${settings.seed}`;
 }
 
@@ -68,6 +66,8 @@ export class Progress {
       say(`${event.type === "plan" ? "plan" : "warning"}: ${event.message}`);
     }
     if (event.type === "start") {
+      this.#clear();
+      this.#done = this.#successes = this.#steps = 0;
       this.#planned = event.run.plannedEpisodes - event.episodesDone;
       say(headline(event.run));
       if (event.episodesDone > 0)
@@ -97,16 +97,31 @@ export class Progress {
     }
   }
 
+  showDownload(doneBytes: number, totalBytes: number): void {
+    if (doneBytes < totalBytes && !this.#isDue()) return;
+    const megabytes = (bytes: number): string => (bytes / 1e6).toFixed(0);
+    const counts = `${megabytes(doneBytes)}/${megabytes(totalBytes)} MB of the model downloaded`;
+    this.#drawBar(doneBytes / totalBytes, counts);
+  }
+
+  #isDue(): boolean {
+    return performance.now() - this.#drawnAt >= (this.#isLive ? 100 : 30_000);
+  }
+
   #clear(): void {
     if (this.#isLive) process.stderr.write("\r\x1b[K");
   }
 
   #draw(now: boolean): void {
-    if (!now && performance.now() - this.#drawnAt < (this.#isLive ? 100 : 30_000)) return;
-    this.#drawnAt = performance.now();
+    if (!now && !this.#isDue()) return;
     const counts = `${this.#done}/${this.#planned} episodes, ${this.#successes} successful, ${this.#steps} steps`;
+    this.#drawBar(this.#done / this.#planned, counts);
+  }
+
+  #drawBar(share: number, counts: string): void {
+    this.#drawnAt = performance.now();
     if (!this.#isLive) return say(counts);
-    const bar = "#".repeat((BAR_WIDTH * this.#done) / this.#planned).padEnd(BAR_WIDTH, "-");
+    const bar = "#".repeat(BAR_WIDTH * share).padEnd(BAR_WIDTH, "-");
     this.#clear();
     process.stderr.write(`[${bar}] ${counts}`.slice(0, (process.stderr.columns || 80) - 1));
   }

@@ -9,6 +9,8 @@ export interface RenderedPrompt {
   readonly opening: string;
 }
 
+const REMEMBERED_TURNS = 256;
+
 function controlTokenPattern(model: LlamaModel): RegExp {
   const texts = model.fileInfo.metadata.tokenizer.ggml.tokens.filter(
     (text, id) => text.length > 1 && model.getTokenAttributes(id as Token).control,
@@ -23,6 +25,10 @@ export class ChatTemplate {
   readonly #file: string;
   readonly #source: string;
   readonly #controlTokens: RegExp;
+  /** Finds where a control token starts. Text on its two sides is tokenized apart anyway. */
+  readonly #boundary: RegExp;
+  readonly #tokensOf = new Map<string, Token[]>();
+  readonly #pieces = new Map<Token, string>();
   #template: Template | undefined;
 
   constructor(model: LlamaModel, file: string) {
@@ -33,16 +39,38 @@ export class ChatTemplate {
     this.#file = file;
     this.#source = source;
     this.#controlTokens = controlTokenPattern(model);
+    this.#boundary = new RegExp(`(?=${this.#controlTokens.source})`);
+  }
+
+  get knowsThinking(): boolean {
+    return this.#source.includes("think>");
+  }
+
+  /** One token's text. Part of a character comes out as U+FFFD. */
+  pieceOf(token: Token): string {
+    const piece = this.#pieces.get(token) ?? this.#model.detokenize([token], false, [token]);
+    this.#pieces.set(token, piece);
+    return piece;
   }
 
   render(messages: readonly Message[], prefill = ""): RenderedPrompt {
     const text = this.#apply(messages.map((m) => ({ ...m, content: this.#asText(m.content) })));
     const opening = /<think>\s*$/.exec(text)?.[0] ?? "";
     const rest = prefill.startsWith(opening) ? prefill.slice(opening.length) : prefill;
-    const tokens = this.#model.tokenize(text + this.#asText(rest), true);
+    const tokens = (text + this.#asText(rest))
+      .split(this.#boundary)
+      .flatMap((turn) => this.#tokenize(turn));
     const { bos, shouldPrependBosToken } = this.#model.tokens;
     if (shouldPrependBosToken && bos !== null && tokens[0] !== bos) tokens.unshift(bos);
     return { tokens, opening: prefill === "" ? opening : "" };
+  }
+
+  /** Most turns are the same at every step, and are tokenized once. */
+  #tokenize(turn: string): Token[] {
+    const tokens = this.#tokensOf.get(turn) ?? this.#model.tokenize(turn, true);
+    if (this.#tokensOf.size >= REMEMBERED_TURNS) this.#tokensOf.clear();
+    this.#tokensOf.set(turn, tokens);
+    return tokens;
   }
 
   #apply(messages: readonly Message[]): string {

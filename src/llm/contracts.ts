@@ -12,6 +12,8 @@ export interface CompletionRequest {
   readonly temperature: number;
   readonly seed: number;
   readonly signal: AbortSignal;
+  /** Given each piece of the reply as it is written. In process, `stop` ends the reply there. */
+  readonly onText?: ((piece: string) => "stop" | undefined) | undefined;
 }
 
 export interface Completion {
@@ -26,21 +28,22 @@ export interface Completion {
 /** One conversation's worth of cache. It serves one request at a time. */
 export interface ModelSession {
   complete(request: CompletionRequest): Promise<Completion>;
-  /** Drops the cache, so that an episode's arithmetic does not depend on the one before it. */
+  /** Called between episodes, so that one's arithmetic does not depend on the one before it. */
   forget(): Promise<void>;
 }
 
 export interface ModelInfo {
   readonly name: string;
-  readonly sha256: string;
-  readonly parameters: number;
-  readonly contextSize: number;
+  /** These three are null where only a server, or a queue's worker, knows them. */
+  readonly sha256: string | null;
+  readonly parameters: number | null;
+  readonly contextSize: number | null;
   /** The file's own `soda.*` keys, which say what it was trained for. */
   readonly trainedFor: Readonly<Record<string, string>>;
 }
 
 export interface Device {
-  readonly type: "cpu" | "cuda" | "vulkan" | "metal";
+  readonly type: "cpu" | "cuda" | "vulkan" | "metal" | "server";
   readonly name: string;
   readonly threads: number;
 }
@@ -48,6 +51,10 @@ export interface Device {
 export interface LanguageModel {
   readonly info: ModelInfo;
   readonly device: Device;
+  /** What the user should know about how it was opened. */
+  readonly notices: readonly string[];
+  /** Time spent inside llama.cpp so far, where that is in this process. */
+  busyMs?(): number;
   /** One for each episode in flight. */
   readonly sessions: readonly ModelSession[];
   close(): Promise<void>;

@@ -6,17 +6,20 @@ import { pipeline } from "node:stream/promises";
 import { type GgufFileInfo, GgufInsights, type Llama, readGgufFileInfo } from "node-llama-cpp";
 import { inputErrorAt, messageOf } from "../errors.ts";
 import { packagePath } from "../files/package.ts";
+import type { ModelInfo } from "./contracts.ts";
+import { type DownloadOptions, fetchModel } from "./download.ts";
 
-function bundledNames(): string[] {
+export function bundledNames(): string[] {
   const files = readdirSync(packagePath("models")).filter((file) => file.endsWith(".gguf"));
   return files.map((file) => basename(file, ".gguf"));
 }
 
-/** `model` is a bundled name or a path. */
-export function locateModel(model: string): string {
+/** `model` is a bundled name, a path or an `hf:` URI. */
+export async function locateModel(model: string, options: DownloadOptions = {}): Promise<string> {
+  if (model.startsWith("hf:")) return fetchModel(model, options);
   if (bundledNames().includes(model)) return join(packagePath("models"), `${model}.gguf`);
   if (!existsSync(model)) {
-    const advice = `give a .gguf file or a bundled model (${bundledNames().join(", ")})`;
+    const advice = `give a .gguf file, an hf: URI, a server's URL or a bundled model (${bundledNames().join(", ")})`;
     throw inputErrorAt({ file: model }, `no such model file; ${advice}`);
   }
   if (!statSync(model).isFile()) throw inputErrorAt({ file: model }, "is not a .gguf file");
@@ -60,15 +63,27 @@ export async function refuseCutWeights(
   if (end > statSync(file).size) throw truncated(file, `but its weights run to byte ${end}`);
 }
 
-export function parameterCount({ fullTensorInfo = [] }: GgufFileInfo): number {
+function parameterCount({ fullTensorInfo = [] }: GgufFileInfo): number {
   const sizes = fullTensorInfo.map(({ dimensions }) =>
     dimensions.reduce<number>((product, length) => product * Number(length), 1),
   );
   return sizes.reduce((sum, size) => sum + size, 0);
 }
 
-export async function sha256Of(file: string): Promise<string> {
+async function sha256Of(file: string): Promise<string> {
   const hash = createHash("sha256");
   await pipeline(createReadStream(file), hash);
   return hash.digest("hex");
+}
+
+/** What a run records of a model file. */
+export async function identify(file: string, gguf: GgufFileInfo): Promise<ModelInfo> {
+  const { soda = {} } = gguf.metadata as { soda?: Record<string, string> };
+  return {
+    name: basename(file, ".gguf"),
+    sha256: await sha256Of(file),
+    parameters: parameterCount(gguf),
+    contextSize: null,
+    trainedFor: soda,
+  };
 }

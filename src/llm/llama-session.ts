@@ -1,79 +1,106 @@
-import { type LlamaContextSequence, LlamaGrammarEvaluationState, type Token } from "node-llama-cpp";
+import { LlamaGrammarEvaluationState, type Token } from "node-llama-cpp";
+import { Fault } from "../errors.ts";
 import { elapsedMs } from "../loop/records.ts";
+import { createSampler, type NativeSampler } from "./addon.ts";
 import type { ChatTemplate } from "./chat-template.ts";
 import type { Completion, CompletionRequest, ModelSession } from "./contracts.ts";
+import { BATCH_TOKENS, type Decoder } from "./decoder.ts";
+import { Drafter } from "./draft.ts";
+import { grammarFor } from "./grammar.ts";
 
-/** GBNF for exactly one of the choices. Every character is escaped, so none is syntax. */
-export function choiceGrammar(choices: readonly string[]): string {
-  const escape = (char: string): string =>
-    `\\U${(char.codePointAt(0) ?? 0).toString(16).padStart(8, "0")}`;
-  return `root ::= ${choices.map((choice) => `"${choice.replace(/./gsu, escape)}"`).join(" | ")}`;
+function commonLength(a: readonly Token[], b: readonly Token[]): number {
+  let length = 0;
+  while (length < a.length && a[length] === b[length]) length++;
+  return length;
 }
 
 /** One sequence of a llama.cpp context. Its KV cache lasts from one request to the next. */
 export class LlamaSession implements ModelSession {
-  readonly #sequence: LlamaContextSequence;
+  readonly #decoder: Decoder;
+  readonly #sequence: number;
   readonly #template: ChatTemplate;
+  readonly #drafts: boolean;
   #idle: Promise<unknown> = Promise.resolve();
+  /** What the cache holds. */
+  #held: Token[] = [];
+  /**
+   * How much of it is a preamble that was evaluated by itself. Its numbers are then the same
+   * whichever episode computed them, so it can outlast `forget`.
+   */
+  #preamble = 0;
+  #isNewEpisode = true;
+  #lastReply: readonly Token[] = [];
 
-  constructor(sequence: LlamaContextSequence, template: ChatTemplate) {
+  constructor(decoder: Decoder, sequence: number, template: ChatTemplate, drafts: boolean) {
+    this.#decoder = decoder;
     this.#sequence = sequence;
     this.#template = template;
+    this.#drafts = drafts;
   }
 
   complete(request: CompletionRequest): Promise<Completion> {
-    return this.#inTurn(() => this.#generate(request));
+    return this.#inTurn(() => this.#complete(request));
   }
 
   forget(): Promise<void> {
-    return this.#inTurn(() => this.#sequence.clearHistory());
+    return this.#inTurn(async () => {
+      this.#isNewEpisode = true;
+      this.#lastReply = [];
+    });
   }
 
-  /** An aborted request runs on until its current token ends; the next one waits for that. */
+  /** An aborted request runs on until its current pass ends; the next one waits for that. */
   #inTurn<T>(work: () => Promise<T>): Promise<T> {
     const result = this.#idle.then(work);
     this.#idle = result.catch(() => {});
     return result;
   }
 
-  async #generate(request: CompletionRequest): Promise<Completion> {
+  async #complete(request: CompletionRequest): Promise<Completion> {
     const since = performance.now();
-    const sequence = this.#sequence;
-    const { model } = sequence;
-    const { signal, temperature, seed, choices } = request;
-    const { tokens: prompt, opening } = this.#template.render(request.messages, request.prefill);
-    // Past the context, node-llama-cpp would silently drop the start of the prompt.
-    const limit = Math.min(request.maxTokens, sequence.contextSize - prompt.length - 2);
+    const { model, contextSize } = this.#decoder.context;
+    const { signal, temperature, seed, messages, prefill } = request;
+    const { tokens: prompt, opening } = this.#template.render(messages, prefill);
+    const limit = Math.min(request.maxTokens, contextSize - prompt.length - 1);
+    if (limit < 1) {
+      const tokens = { prompt: prompt.length, cached: 0, reply: 0 };
+      // The model's own words filled the context, which is its mistake.
+      if (prefill && this.#template.render(messages).tokens.length < contextSize)
+        return { text: "", truncated: true, tokens, timeToFirstTokenMs: 0 };
+      throw new Fault(
+        `a prompt of ${prompt.length} tokens does not fit the context of ${contextSize}; raise --context-size`,
+      );
+    }
+    const cached = await this.#reuseCache(request, prompt);
+    const rules = await grammarFor(model.llama, request);
+    const grammar = rules && new LlamaGrammarEvaluationState({ model, grammar: rules });
+    const sampler =
+      grammar || temperature > 0 ? createSampler(model, { temperature, seed, grammar }) : undefined;
+
     const reply: Token[] = [];
-    let cached = 0;
     let timeToFirstTokenMs = 0;
     let truncated = true;
-
-    if (limit > 0) {
-      // Only a common prefix is kept: shifting later tokens would change what they attended to.
-      await sequence.adaptStateToTokens(prompt.slice(0, -1), false);
-      cached = sequence.nextTokenIndex;
-      const grammar = choices
-        ? await model.llama.createGrammar({ grammar: choiceGrammar(choices) })
-        : request.schema && (await model.llama.createGrammarForJsonSchema(request.schema as never));
-      const generation = sequence.evaluate(await this.#readAhead(prompt, signal), {
-        temperature,
-        seed,
-        topK: 0,
-        topP: 1,
-        yieldEogToken: true,
-        ...(grammar && {
-          grammarEvaluationState: new LlamaGrammarEvaluationState({ model, grammar }),
-        }),
-      });
-      for await (const token of generation) {
-        signal.throwIfAborted();
+    try {
+      if (opening) request.onText?.(opening);
+      const drafter = new Drafter(this.#drafts && !grammar ? this.#lastReply : []);
+      let unread = prompt.slice(this.#held.length);
+      generating: for (;;) {
+        const draft = drafter.guess().slice(0, limit - reply.length);
+        const chosen = await this.#advance(unread, draft, sampler, signal);
         timeToFirstTokenMs ||= elapsedMs(since);
-        truncated = !model.isEogToken(token);
-        if (!truncated || reply.length === limit) break;
-        reply.push(token);
+        for (const token of chosen) {
+          truncated = !model.isEogToken(token);
+          if (!truncated || reply.length === limit) break generating;
+          reply.push(token);
+          if (request.onText?.(this.#template.pieceOf(token)) === "stop") break generating;
+        }
+        drafter.follow(reply, chosen.length);
+        unread = chosen.slice(-1);
       }
+    } finally {
+      sampler?.dispose();
     }
+    if (!grammar) this.#lastReply = reply;
     return {
       text: opening + model.detokenize(reply, false, prompt.slice(-4)),
       truncated,
@@ -82,15 +109,70 @@ export class LlamaSession implements ModelSession {
     };
   }
 
-  /** Evaluates all but the prompt's last batch, so that a stop need not wait for a long prompt. */
-  async #readAhead(prompt: readonly Token[], signal: AbortSignal): Promise<Token[]> {
-    const sequence = this.#sequence;
-    const { batchSize } = sequence.context;
-    for (;;) {
+  /** Keeps a common prefix only: shifting later tokens would change what they attended to. */
+  async #reuseCache(
+    { messages, signal }: CompletionRequest,
+    prompt: readonly Token[],
+  ): Promise<number> {
+    const common = Math.min(commonLength(this.#held, prompt), prompt.length - 1);
+    if (!this.#isNewEpisode) return this.#cut(common);
+    const unasked = [...messages.slice(0, -1), { role: "user", content: "" } as const];
+    const preamble = Math.min(
+      commonLength(this.#template.render(unasked).tokens, prompt),
+      prompt.length - 1,
+    );
+    const kept = await this.#cut(preamble === this.#preamble && common >= preamble ? preamble : 0);
+    await this.#read(prompt.slice(kept, preamble), signal);
+    this.#preamble = preamble;
+    this.#isNewEpisode = false;
+    return kept;
+  }
+
+  async #cut(length: number): Promise<number> {
+    this.#held.length = await this.#decoder.cut(this.#sequence, length);
+    if (this.#held.length < this.#preamble) this.#preamble = 0;
+    return this.#held.length;
+  }
+
+  /** A batch at a time, so that a stop need not wait for a long prompt. */
+  async #read(tokens: readonly Token[], signal: AbortSignal): Promise<void> {
+    for (let start = 0; start < tokens.length; start += BATCH_TOKENS) {
       signal.throwIfAborted();
-      const unread = prompt.slice(sequence.nextTokenIndex);
-      if (unread.length <= batchSize) return unread;
-      await sequence.evaluateWithoutGeneratingNewTokens(unread.slice(0, batchSize));
+      await this.#pass(tokens.slice(start, start + BATCH_TOKENS), 0, undefined);
     }
+  }
+
+  /** Reads `unread` and gives the next tokens: one, and one more for each right guess. */
+  async #advance(
+    unread: readonly Token[],
+    draft: readonly Token[],
+    sampler: NativeSampler | undefined,
+    signal: AbortSignal,
+  ): Promise<Token[]> {
+    const early = Math.max(0, unread.length + draft.length - BATCH_TOKENS);
+    if (early > 0) await this.#read(unread.slice(0, early), signal);
+    signal.throwIfAborted();
+    const chosen = await this.#pass([...unread.slice(early), ...draft], draft.length + 1, sampler);
+    const wrong = draft.length + 1 - chosen.length;
+    if (wrong > 0) await this.#cut(this.#held.length - wrong);
+    signal.throwIfAborted();
+    return chosen;
+  }
+
+  async #pass(
+    tokens: readonly Token[],
+    outputs: number,
+    sampler: NativeSampler | undefined,
+  ): Promise<Token[]> {
+    const position = this.#held.length;
+    const chosen = await this.#decoder.run({
+      sequence: this.#sequence,
+      position,
+      tokens,
+      outputs,
+      sampler,
+    });
+    this.#held.push(...tokens);
+    return chosen;
   }
 }

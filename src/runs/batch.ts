@@ -4,10 +4,9 @@ import type { Policy } from "../loop/contracts.ts";
 import { runEpisode } from "../loop/episode.ts";
 import type { EpisodeRecord, StepRecord } from "../loop/records.ts";
 import { randomPolicy, scriptedPolicy } from "../policies/baselines.ts";
-import { ChainPolicy } from "../policies/chain.ts";
 import { ModelPolicy } from "../policies/model.ts";
 import { Random } from "../random.ts";
-import type { Sink } from "./events.ts";
+import type { EpisodeEvent, Sink } from "./events.ts";
 import type { CommonSettings } from "./settings.ts";
 import type { Supervisor } from "./supervisor.ts";
 import type { Lane, Task } from "./task.ts";
@@ -20,7 +19,6 @@ export interface Worker<State, Action> {
 export interface Batch<State, Action, Facts extends object> {
   readonly task: Task<State, Action, Facts, object>;
   readonly settings: CommonSettings;
-  readonly workers: readonly Worker<State, Action>[];
   readonly player: string;
   /** Episodes that an earlier sitting finished. */
   readonly done: ReadonlySet<number>;
@@ -29,16 +27,21 @@ export interface Batch<State, Action, Facts extends object> {
   readonly supervisor: Supervisor;
 }
 
-async function playEpisode<State, Action, Facts extends object>(
-  { task, settings, player, emit, count, supervisor }: Batch<State, Action, Facts>,
+/** Plays every episode of a batch. A fault stops all of them; its message is the result. */
+export type Play<State, Action, Facts extends object> = (
+  batch: Batch<State, Action, Facts>,
+) => Promise<string | undefined>;
+
+export async function playEpisode<State, Action, Facts extends object>(
+  { task, settings, player, emit, count, supervisor }: Omit<Batch<State, Action, Facts>, "done">,
   { lane, session }: Worker<State, Action>,
   episode: number,
-): Promise<EpisodeRecord> {
+): Promise<EpisodeEvent> {
   const { world } = task;
   const setup = task.setup(episode);
   await session?.forget();
   const policy: Policy<State, Action> = session
-    ? new (settings.policy === "chain" ? ChainPolicy : ModelPolicy)(world, session, settings)
+    ? new ModelPolicy(world, session, settings)
     : settings.policy === "solver"
       ? scriptedPolicy(world, (question) => lane.solve(question))
       : randomPolicy(world);
@@ -70,19 +73,21 @@ async function playEpisode<State, Action, Facts extends object>(
   const finished = { record, steps, state, player };
   const full = { ...record, ...task.factsOf(setup, finished) };
   count(full, steps);
-  emit({
+  const event: EpisodeEvent = {
     type: "episode",
     episode: full,
     steps,
     export: task.exportOf?.(setup, finished),
     draw: () => world.draw(setup.start),
-  });
-  return record;
+  };
+  emit(event);
+  return event;
 }
 
-/** Plays every episode. A fault stops all of them; its message is the result. */
+/** The `Play` of this process. */
 export async function playBatch<State, Action, Facts extends object>(
   batch: Batch<State, Action, Facts>,
+  workers: readonly Worker<State, Action>[],
 ): Promise<string | undefined> {
   const { supervisor } = batch;
   let next = 0;
@@ -92,7 +97,8 @@ export async function playBatch<State, Action, Facts extends object>(
     while (next < batch.task.episodes && !supervisor.signal.aborted) {
       const episode = next++;
       if (batch.done.has(episode)) continue;
-      const { outcome, message } = await playEpisode(batch, worker, episode).catch(
+      const { outcome, message } = await playEpisode(batch, worker, episode).then(
+        (event) => event.episode,
         (error: unknown) => ({ outcome: "fault", message: messageOf(error) }),
       );
       if (outcome !== "fault") continue;
@@ -100,6 +106,6 @@ export async function playBatch<State, Action, Facts extends object>(
       supervisor.stop();
     }
   };
-  await Promise.all(batch.workers.map(work));
+  await Promise.all(workers.map(work));
   return fault;
 }

@@ -7,10 +7,10 @@ import type { Figures } from "./summary.ts";
 export const RUN_FORMAT = 1;
 
 /** `run.json`. Each world adds its robot or engine. */
-export interface RunInfo<Settings = CommonSettings> {
+export interface RunInfo {
   readonly format: number;
   readonly command: string;
-  readonly settings: Settings;
+  readonly settings: CommonSettings;
   readonly seed: number;
   readonly packageVersion: string;
   readonly promptVersion: number;
@@ -80,3 +80,5 @@ export type RunEvent =
 
 /** Where events go. An error thrown here is a fault. */
 export type Sink = (event: RunEvent) => void;
+
+export type EpisodeEvent = Extract<RunEvent, { type: "episode" }>;

@@ -1,30 +1,54 @@
 import { InputError } from "../errors.ts";
 import type { LanguageModel, ModelInfo } from "../llm/contracts.ts";
+import type { DownloadOptions } from "../llm/download.ts";
 import type { Message, World } from "../loop/contracts.ts";
 import type { CommonSettings, ModelSettings } from "./settings.ts";
 
 /** Allows for a refusal's message, and for a prompt a little longer than the one measured. */
 const SLACK_TOKENS = 128;
-/** The chain's last prompt holds its blueprint, a stage's prompt and three stages. */
-const CHAIN_REPLIES = 5;
 
+type Opening = Pick<DownloadOptions, "signal" | "onDownload">;
+
+export const isServer = (model: string): boolean => /^https?:\/\//i.test(model);
+
+function modelOf({ model }: ModelSettings): string {
+  if (model !== undefined) return model;
+  throw new InputError(
+    "no model is bundled for this task; give --model (a .gguf file, an hf: URI or a server's URL), or use --policy solver",
+  );
+}
+
+/** Each back end takes long to import, so only a run that uses it pays for that. */
 export async function openModel(
-  settings: ModelSettings & Partial<Pick<CommonSettings, "policy" | "guard" | "retries">>,
+  settings: ModelSettings & Partial<Pick<CommonSettings, "guard" | "retries">>,
   longestPrompt: readonly Message[],
   sessions: number,
+  opening: Opening = {},
 ): Promise<LanguageModel> {
-  const { model, policy, guard = "strict", retries = 0 } = settings;
-  if (model === undefined)
+  const { guard = "strict", retries = 0, maxTokens, reasoningBudget = 0 } = settings;
+  if (reasoningBudget >= maxTokens)
     throw new InputError(
-      "no model is bundled for this task; give --model (a .gguf file, an hf: URI or a server's URL), or use --policy solver",
+      `--reasoning-budget must be below --max-tokens (${maxTokens}), to leave room for an answer`,
     );
-  const replies =
-    { strict: 1, constrained: 2, retry: retries + 1 }[guard] +
-    (policy === "chain" ? CHAIN_REPLIES : 0);
-  // llama.cpp takes most of a second to load, so only runs with a model pay for it.
+  const options = { ...settings, ...opening, model: modelOf(settings), sessions, longestPrompt };
+  if (isServer(options.model))
+    return (await import("../llm/server.ts")).openServer(options.model, options);
+  const replies = { strict: 1, constrained: 2, retry: retries + 1 }[guard];
   const { openLlama } = await import("../llm/llama.ts");
-  const spareTokens = replies * (settings.maxTokens + SLACK_TOKENS);
-  return openLlama({ ...settings, model, sessions, longestPrompt, spareTokens });
+  return openLlama({ ...options, spareTokens: replies * (maxTokens + SLACK_TOKENS) });
+}
+
+/** Finds and checks a model without loading it. */
+export async function identifyModel(
+  settings: ModelSettings,
+  longestPrompt: readonly Message[],
+  opening: Opening = {},
+): Promise<ModelInfo> {
+  const model = modelOf(settings);
+  if (isServer(model)) return (await openModel(settings, longestPrompt, 0, opening)).info;
+  const { identify, inspectGguf, locateModel } = await import("../llm/gguf-file.ts");
+  const file = await locateModel(model, { ...settings, ...opening });
+  return identify(file, await inspectGguf(file));
 }
 
 /** Warns when a specialist's own metadata says that it was made for something else. */

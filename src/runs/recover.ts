@@ -2,18 +2,12 @@
  * Brings an interrupted run folder back to its whole episodes. Each file is replaced in one
  * rename, and the work can be done again from any point, so a crash here loses nothing either.
  */
-import {
-  appendFileSync,
-  createReadStream,
-  createWriteStream,
-  existsSync,
-  renameSync,
-} from "node:fs";
+import { appendFileSync, createWriteStream, renameSync } from "node:fs";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
 import { pipeline } from "node:stream/promises";
 import { isScored } from "../loop/outcomes.ts";
 import type { EpisodeRecord, StepRecord } from "../loop/records.ts";
+import { linesOf, rowIn } from "./read-episodes.ts";
 
 /** A file that a world adds to, one piece per episode. */
 export interface ExportFormat {
@@ -22,10 +16,6 @@ export interface ExportFormat {
   opens(line: string, before: string): boolean;
   /** The piece's episode, or undefined when the piece is torn. */
   episodeOf(piece: string): number | undefined;
-}
-
-async function* linesOf(file: string): AsyncGenerator<string> {
-  if (existsSync(file)) yield* createInterface({ input: createReadStream(file) });
 }
 
 async function* piecesOf(file: string, format: ExportFormat): AsyncGenerator<string> {
@@ -38,16 +28,6 @@ async function* piecesOf(file: string, format: ExportFormat): AsyncGenerator<str
     piece += `${line}\n`;
   }
   if (piece !== "") yield piece;
-}
-
-/** Undefined for a torn line. */
-function rowIn<Row extends { episode: number }>(line: string): Row | undefined {
-  try {
-    const row = JSON.parse(line);
-    return Number.isInteger(row?.episode) ? row : undefined;
-  } catch {
-    return undefined;
-  }
 }
 
 /** Keeps what `keep` accepts. The rest is set aside in `interrupted.jsonl`. */

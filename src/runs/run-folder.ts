@@ -12,7 +12,10 @@ import { Fault, InputError, inputErrorAt, messageOf } from "../errors.ts";
 import type { RunEvent } from "./events.ts";
 import { lockRun } from "./run-lock.ts";
 
+export const LOGS = ["steps.jsonl", "episodes.jsonl"];
+
 const RUN_FILES = [
+  "sweep.json",
   "run.json",
   "episodes.jsonl",
   "steps.jsonl",
@@ -43,18 +46,16 @@ function freshFolder(command: string): string {
 /** The record of a run. Each line reaches the operating system before the run goes on. */
 export class RunFolder {
   readonly path: string;
-  readonly #resumed: boolean;
   readonly #unlock: () => void;
   /** Opened on first use: recovering a run replaces its files. */
   readonly #logs = new Map<string, number>();
 
-  constructor(out: string | undefined, command: string, resumed: boolean) {
-    this.#resumed = resumed;
+  /** Only one process can create the `fresh` files, so two never start a run in one folder. */
+  constructor(out: string | undefined, command: string, fresh: readonly string[]) {
     try {
       this.path = out ?? freshFolder(command);
       mkdirSync(this.path, { recursive: true });
-      for (const name of resumed ? [] : ["steps.jsonl", "episodes.jsonl"])
-        writeFileSync(join(this.path, name), "", { flag: "wx" });
+      for (const name of fresh) writeFileSync(join(this.path, name), "", { flag: "wx" });
       this.#unlock = lockRun(this.path);
     } catch (error) {
       if (error instanceof InputError) throw error;
@@ -66,16 +67,15 @@ export class RunFolder {
   }
 
   write(event: RunEvent): void {
-    if (event.type === "start" && !this.#resumed) this.writeJson("run.json", event.run);
-    if (event.type === "step") this.appendRow("steps.jsonl", event.step);
+    if (event.type === "step") this.#appendRow("steps.jsonl", event.step);
     if (event.type === "episode") {
       if (event.export) this.#append(event.export.file, event.export.text);
-      this.appendRow("episodes.jsonl", event.episode);
+      this.#appendRow("episodes.jsonl", event.episode);
     }
     if (event.type === "end") this.writeJson("summary.json", event.summary);
   }
 
-  appendRow(name: string, row: object): void {
+  #appendRow(name: string, row: object): void {
     this.#append(name, `${JSON.stringify(row)}\n`);
   }
 

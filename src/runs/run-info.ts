@@ -1,18 +1,9 @@
 import { availableParallelism, cpus } from "node:os";
 import { PACKAGE_VERSION } from "../files/package.ts";
-import type { LanguageModel } from "../llm/contracts.ts";
+import type { Device, ModelInfo } from "../llm/contracts.ts";
 import { RUN_FORMAT, type RunInfo } from "./events.ts";
-
-export interface RunPlan<Settings> {
-  readonly command: string;
-  /** As they are to be stored: with no secrets. */
-  readonly settings: Settings;
-  readonly promptVersion: number;
-  readonly plannedEpisodes: number;
-  readonly model: Pick<LanguageModel, "info" | "device"> | undefined;
-  /** Further fields, such as the robot. */
-  readonly about: object;
-}
+import { type CommonSettings, storable } from "./settings.ts";
+import type { Task } from "./task.ts";
 
 export function describeHost(): RunInfo["host"] {
   return {
@@ -23,21 +14,23 @@ export function describeHost(): RunInfo["host"] {
   };
 }
 
-/** The contents of `run.json`. */
-export function describeRun<Settings extends { readonly seed: number }>(
-  plan: RunPlan<Settings>,
-): RunInfo<Settings> {
+/** The contents of `run.json`. A queued run has a model, but no device of its own. */
+export function describeRun<State, Action, Facts extends object>(
+  { world, about, episodes }: Task<State, Action, Facts, object>,
+  settings: CommonSettings,
+  model: { readonly info: ModelInfo; readonly device?: Device } | undefined,
+): RunInfo {
   return {
     format: RUN_FORMAT,
-    command: plan.command,
-    settings: plan.settings,
-    seed: plan.settings.seed,
+    command: world.name,
+    settings: storable(settings),
+    seed: settings.seed,
     packageVersion: PACKAGE_VERSION,
-    promptVersion: plan.promptVersion,
-    model: plan.model?.info ?? null,
-    device: plan.model?.device ?? null,
-    ...plan.about,
-    plannedEpisodes: plan.plannedEpisodes,
+    promptVersion: world.promptVersion,
+    model: model?.info ?? null,
+    device: model?.device ?? null,
+    ...about,
+    plannedEpisodes: episodes,
     startedAt: new Date().toISOString(),
     workingFolder: process.cwd(),
     host: describeHost(),

@@ -1,23 +1,20 @@
 import { join, resolve } from "node:path";
-import { messageOf } from "../errors.ts";
-
-import { isScored } from "../loop/outcomes.ts";
-import { elapsedMs } from "../loop/records.ts";
-import { withoutSecrets } from "../sinks/mqtt-settings.ts";
-import { type Batch, playBatch, type Worker } from "./batch.ts";
-import type { RunInfo, RunSummary, Sink } from "./events.ts";
-import { mismatchNotices, openModel } from "./open-model.ts";
-import { recoverRun } from "./recover.ts";
-import { RunFolder, refuseExistingRun } from "./run-folder.ts";
+import { InputError, messageOf } from "../errors.ts";
+import type { DownloadOptions } from "../llm/download.ts";
+import { playBatch, type Worker } from "./batch.ts";
+import type { RunSummary, Sink } from "./events.ts";
+import { identifyModel, mismatchNotices, openModel } from "./open-model.ts";
+import { Resources } from "./resources.ts";
+import { LOGS, RunFolder, refuseExistingRun } from "./run-folder.ts";
 import { describeRun } from "./run-info.ts";
+import { playAndScore } from "./score-run.ts";
 import { type CommonSettings, usesModel } from "./settings.ts";
-import type { Site } from "./site.ts";
+import { siteOf } from "./site.ts";
 import { finishedSummary, holdsRun, refuseChanges } from "./stored-run.ts";
-import { Tally } from "./summary.ts";
 import { type Confirm, Supervisor } from "./supervisor.ts";
 import type { Task } from "./task.ts";
 
-export interface RunOptions {
+export interface RunOptions extends Pick<DownloadOptions, "onDownload"> {
   /** Aborting stops the run cleanly. It still resolves, with the status `aborted`. */
   readonly signal?: AbortSignal | undefined;
   readonly onEvent?: Sink | undefined;
@@ -25,80 +22,20 @@ export interface RunOptions {
   readonly confirm?: Confirm | undefined;
 }
 
-type Heading = Pick<RunSummary, "folder" | "model" | "device" | "notices">;
-
-/** Plays the episodes, then any baseline, and adds up the figures. */
-async function playAndScore<State, Action, Facts extends object, Score extends object>(
-  batch: Omit<Batch<State, Action, Facts>, "count" | "task" | "done"> & {
-    readonly task: Task<State, Action, Facts, Score>;
-  },
-  heading: Heading,
-  run: RunInfo,
-  resume: boolean,
-): Promise<RunSummary & Score> {
-  const { task, settings, supervisor } = batch;
-  const tally = new Tally();
-  const scorer = task.createScorer();
-  const count: Batch<State, Action, Facts>["count"] = (episode, steps) => {
-    tally.add(episode, steps);
-    if (isScored(episode.outcome)) scorer.add(episode, steps);
-  };
-  const done = resume
-    ? await recoverRun(heading.folder, task.exportFormat, count)
-    : new Set<number>();
-  batch.emit({ type: "start", run, episodesDone: done.size });
-  const since = performance.now();
-  let fault = await playBatch({ ...batch, count, done });
-  const elapsedS = Math.round(elapsedMs(since)) / 1000;
-  const figures = tally.figures();
-
-  let whole = figures.scoredEpisodes === task.episodes;
-  let randomBaseline: (RunSummary & Score) | undefined;
-  if (whole && fault === undefined && task.baseline && settings.policy !== "random") {
-    batch.emit({ type: "baseline" });
-    const forRandom = {
-      ...settings,
-      policy: "random",
-      model: undefined,
-      mqtt: undefined,
-      out: join(heading.folder, "baseline"),
-    } as const;
-    randomBaseline = await runTask(
-      task.baseline,
-      forRandom,
-      { signal: supervisor.signal },
-      resume && holdsRun(forRandom.out),
-    );
-    whole = randomBaseline.status === "finished";
-    fault = randomBaseline.fault && `random baseline, ${randomBaseline.fault}`;
-  }
-  return {
-    command: task.world.name,
-    status: fault !== undefined ? "fault" : whole ? "finished" : "aborted",
-    ...(fault !== undefined && { fault }),
-    policy: settings.policy,
-    guard: settings.guard,
-    ...heading,
-    plannedEpisodes: task.episodes,
-    elapsedS,
-    ...figures,
-    ...scorer.result(),
-    ...(randomBaseline && { randomBaseline }),
-  };
-}
-
 /** Bad input rejects before the run folder exists. After that, the summary's status tells. With `resume`, `out` is a run to finish. */
 export async function runTask<State, Action, Facts extends object, Score extends object>(
   task: Task<State, Action, Facts, Score>,
-  given: CommonSettings,
-  { signal, onEvent, confirm }: RunOptions = {},
+  settings: CommonSettings,
+  { signal, onEvent, confirm, onDownload }: RunOptions = {},
   resume = false,
 ): Promise<RunSummary & Score> {
-  if (given.out !== undefined && !resume) refuseExistingRun(given.out);
-  const finished = resume && given.out !== undefined && finishedSummary(given.out);
+  const { out, queue } = settings;
+  if (out !== undefined && !resume) refuseExistingRun(out);
+  const finished = resume && out !== undefined && finishedSummary(out);
   if (finished) return finished as RunSummary & Score;
-  const inFlight = Math.min(given.parallel, task.episodes);
-  const settings = usesModel(given) ? { ...given, model: given.model ?? task.bundledModel } : given;
+  if (queue !== undefined && task.isPhysical)
+    throw new InputError("--queue: physical motion is never queued; use a simulated robot");
+  const inFlight = queue === undefined ? Math.min(settings.parallel, task.episodes) : 0;
   const sinks: Sink[] = onEvent ? [onEvent] : [];
   const emit: Sink = (event) => {
     for (const sink of sinks) sink(event);
@@ -110,27 +47,23 @@ export async function runTask<State, Action, Facts extends object, Score extends
   const stop = (): void => supervisor.stop();
   signal?.addEventListener("abort", stop);
   if (signal?.aborted) stop();
-  const opened: { close(): void | Promise<void> }[] = [];
-  const keep = <Resource extends (typeof opened)[number]>(resource: Resource): Resource => {
-    opened.unshift(resource);
-    return resource;
-  };
+  const resources = new Resources();
 
   try {
-    const model = usesModel(settings)
-      ? keep(await openModel(settings, task.longestPrompt, inFlight))
-      : undefined;
-    const run = describeRun({
-      command: task.world.name,
-      settings: { ...settings, mqtt: settings.mqtt && withoutSecrets(settings.mqtt) },
-      promptVersion: task.world.promptVersion,
-      plannedEpisodes: task.episodes,
-      model,
-      about: task.about,
-    });
-    if (resume && settings.out !== undefined)
-      refuseChanges(settings.out, run, Object.keys(task.about));
+    const opening = { signal, onDownload };
+    const local =
+      usesModel(settings) && queue === undefined
+        ? resources.keep(await openModel(settings, task.longestPrompt, inFlight, opening))
+        : undefined;
+    const model =
+      usesModel(settings) && !local
+        ? { info: await identifyModel(settings, task.longestPrompt, opening) }
+        : local;
+    const run = describeRun(task, settings, model);
+    const taskKeys = Object.keys(task.about);
+    if (resume && out !== undefined) refuseChanges(out, run, taskKeys);
     const notices = [
+      ...(local?.notices ?? []),
       ...(model ? mismatchNotices(model.info, task.world) : []),
       ...task.notices(model?.info),
     ];
@@ -140,35 +73,52 @@ export async function runTask<State, Action, Facts extends object, Score extends
         ? undefined
         : await (await import("../sinks/mqtt.ts")).openMqtt(settings.mqtt, settings, supervisor);
     if (mqtt) sinks.push(mqtt.sink);
-    const site: Site = {
-      broker: mqtt && keep(mqtt.link),
-      isAttended: supervisor.isAttended,
-      confirm: (request, asking) => supervisor.confirm(request, asking),
-      warnOnce: (message) => supervisor.warnOnce(message),
-      emit,
-    };
+    const site = siteOf(supervisor, emit, mqtt && resources.keep(mqtt.link));
+    const coordinator =
+      queue === undefined
+        ? undefined
+        : resources.keep(
+            await (await import("../queue/coordinator.ts")).Coordinator.open(queue, {
+              run,
+              taskKeys,
+            }),
+          );
     const workers: Worker<State, Action>[] = [];
     for (let i = 0; i < inFlight; i++) {
-      const lane = keep(await task.openLane(site));
+      const lane = resources.keep(await task.openLane(site));
       if (lane.sink) sinks.push(lane.sink);
-      workers.push({ lane, session: model?.sessions[i] });
+      workers.push({ lane, session: local?.sessions[i] });
     }
-    const folder = keep(new RunFolder(settings.out, task.world.name, resume));
-    for (const [name, value] of Object.entries(resume ? {} : (task.files ?? {})))
-      folder.writeJson(name, value);
+    const folder = resources.keep(new RunFolder(out, task.world.name, resume ? [] : LOGS));
+    if (!resume) folder.writeJson("run.json", run);
     sinks.unshift((event) => folder.write(event));
 
-    const summary = await playAndScore(
-      { task, settings, workers, player: model?.info.name ?? settings.policy, emit, supervisor },
-      {
-        folder: resolve(folder.path),
-        model: model?.info.name ?? null,
-        device: model?.device.type ?? null,
-        notices,
-      },
+    const path = resolve(folder.path);
+    const baseline = settings.policy === "random" ? undefined : task.baseline;
+    const forRandom = {
+      ...settings,
+      policy: "random",
+      model: undefined,
+      mqtt: undefined,
+      queue: undefined,
+      out: join(path, "baseline"),
+    } as const;
+    const name = model?.info.name;
+    const summary = await playAndScore({
+      task,
+      settings,
       run,
       resume,
-    );
+      emit,
+      supervisor,
+      player: name ?? settings.policy,
+      heading: { folder: path, model: name ?? null, device: run.device?.type ?? null, notices },
+      play: (batch) => coordinator?.play(batch) ?? playBatch(batch, workers),
+      playBaseline:
+        baseline &&
+        (() =>
+          runTask(baseline, forRandom, { signal: supervisor.signal }, holdsRun(forRandom.out))),
+    });
     try {
       emit({ type: "end", summary });
     } catch (error) {
@@ -178,6 +128,6 @@ export async function runTask<State, Action, Facts extends object, Score extends
   } finally {
     signal?.removeEventListener("abort", stop);
     stop();
-    for (const resource of opened) await resource.close();
+    await resources.close();
   }
 }

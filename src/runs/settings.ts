@@ -1,7 +1,7 @@
 /** Settings that every run shares. Flags, launch files and the library all go through these. */
-import type { z } from "zod";
-import { decimal, oneOf, whole } from "../files/fields.ts";
-import { mqttSettings } from "../sinks/mqtt-settings.ts";
+import { z } from "zod";
+import { decimal, oneOf, toggle, whole } from "../files/fields.ts";
+import { mqttSettings, withoutSecrets } from "../sinks/mqtt-settings.ts";
 import { setting, text } from "./setting.ts";
 
 export const seedSetting = setting(whole(0, Number.MAX_SAFE_INTEGER).default(0), {
@@ -16,13 +16,17 @@ const DAY_S = 86_400;
 export const modelSettings = {
   model: setting(text().optional(), {
     value: "model",
-    text: "a bundled name or a .gguf file (default: the bundled model for this world)",
+    text: "a bundled name, a .gguf file, an hf: URI or a server's URL (default: the bundled model for this world)",
     input: true,
   }),
   temperature: setting(decimal(0, 10).default(0), { value: "t", text: "0 is greedy" }),
   maxTokens: setting(whole(1, 131_072).default(2048), {
     value: "n",
     text: "longest reply; one cut off here is truncated",
+  }),
+  reasoningBudget: setting(whole(0, 131_072).optional(), {
+    value: "n",
+    text: "tokens of thinking before the model must answer (default: 3/4 of --max-tokens)",
   }),
   contextSize: setting(whole(128, 1_048_576).optional(), {
     value: "n",
@@ -36,14 +40,39 @@ export const modelSettings = {
     value: "n",
     text: "CPU threads for the model (default: by its size)",
   }),
+  draft: setting(toggle().default(true), { text: "never guess tokens from the last reply" }),
+  modelCache: setting(text().optional(), {
+    value: "folder",
+    text: "where hf: models are kept (default: $SODA_MODEL_CACHE, or ~/.cache/soda/models)",
+    input: true,
+  }),
+  serverModel: setting(text().optional(), {
+    value: "name",
+    text: "the model to ask a server for (default: its only one)",
+  }),
+  serverTimeout: setting(decimal(0.05, DAY_S).default(120), {
+    value: "seconds",
+    text: "a server that is silent this long is asked again",
+  }),
+  serverRetries: setting(whole(0, 20).default(3), {
+    value: "n",
+    text: "further tries after a server fails",
+  }),
 };
 
 export type ModelSettings = z.output<z.ZodObject<typeof modelSettings>>;
 
+/** A refinement's message never repeats the value, which here may hold a password. */
+export const queueUrl = (): z.ZodString =>
+  text().refine(
+    (url) => URL.canParse(url) && /^rediss?:\/\/./.test(url),
+    "expected a URL like redis://host:6379",
+  );
+
 export const commonSettings = {
-  policy: setting(oneOf(["model", "chain", "solver", "random"]).default("model"), {
+  policy: setting(oneOf(["model", "solver", "random"]).default("model"), {
     value: "name",
-    text: "who decides: model, chain (the model, stage by stage), solver or random",
+    text: "who decides: model, solver or random",
   }),
   guard: setting(oneOf(["strict", "retry", "constrained"]).default("strict"), {
     value: "name",
@@ -54,6 +83,11 @@ export const commonSettings = {
     text: "further tries per step under the retry guard",
   }),
   ...modelSettings,
+  prompts: setting(text().optional(), {
+    value: "file",
+    text: "replace the prompts: YAML or JSON, or a system prompt as text",
+    input: true,
+  }),
   seed: seedSetting,
   parallel: setting(whole(1, 256).default(1), { value: "n", text: "episodes in flight" }),
   stepTimeout: setting(decimal(0.001, DAY_S).default(600), {
@@ -68,11 +102,23 @@ export const commonSettings = {
     value: "folder",
     text: "the run folder; never overwrites a run (default: a new one under runs/)",
   }),
+  queue: setting(queueUrl().optional(), {
+    value: "url",
+    text: "hand episodes to `soda worker` processes through this Redis, like redis://host:6379",
+  }),
   ...mqttSettings,
 };
 
 export type CommonSettings = z.output<z.ZodObject<typeof commonSettings>>;
 
 export function usesModel({ policy }: Pick<CommonSettings, "policy">): boolean {
-  return policy === "model" || policy === "chain";
+  return policy === "model";
+}
+
+/** Checked settings, without the credentials that their URLs may hold. */
+export function storable<Settings extends { mqtt?: unknown; queue?: unknown }>(
+  settings: Settings,
+): Settings {
+  const clean = (url: unknown): unknown => (typeof url === "string" ? withoutSecrets(url) : url);
+  return { ...settings, mqtt: clean(settings.mqtt), queue: clean(settings.queue) };
 }

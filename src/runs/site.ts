@@ -1,4 +1,5 @@
 import type { Sink } from "./events.ts";
+import type { Supervisor } from "./supervisor.ts";
 
 export interface BrokerMessage {
   readonly text: string;
@@ -19,4 +20,14 @@ export interface Site {
   confirm(request: string, signal: AbortSignal): Promise<void>;
   warnOnce(message: string): void;
   readonly emit: Sink;
+}
+
+export function siteOf(supervisor: Supervisor, emit: Sink, broker?: Broker): Site {
+  return {
+    broker,
+    isAttended: supervisor.isAttended,
+    confirm: (request, asking) => supervisor.confirm(request, asking),
+    warnOnce: (message) => supervisor.warnOnce(message),
+    emit,
+  };
 }

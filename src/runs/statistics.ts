@@ -3,7 +3,7 @@ import jStat from "jstat";
 
 export type Interval = readonly [low: number, high: number];
 
-const Z_95 = 1.959963984540054;
+export const Z_95 = 1.959963984540054;
 
 /** Wilson's score interval, which stays honest at 0% and 100%. */
 export function wilson(hits: number, trials: number): Interval | null {

@@ -31,7 +31,11 @@ export function holdsRun(folder: string): boolean {
 export function readStoredRun(folder: string): StoredRun {
   if (!holdsRun(folder))
     throw inputErrorAt({ file: folder }, "is not a run folder: it has no run.json");
-  const file = join(folder, "run.json");
+  return readVersioned(join(folder, "run.json"), essentials);
+}
+
+/** A JSON file with a `format`, which must not be newer than ours. */
+export function readVersioned<Stored>(file: string, schema: z.ZodType<Stored>): Stored {
   const json = readJson(file);
   const format = essentials.pick({ format: true }).safeParse(json).data?.format ?? 0;
   if (format > RUN_FORMAT)
@@ -39,8 +43,8 @@ export function readStoredRun(folder: string): StoredRun {
       { file },
       `has format ${format}, and this version of SODA reads up to ${RUN_FORMAT}; upgrade it`,
     );
-  const { data, error } = essentials.safeParse(json);
-  if (!data)
+  const { data, error } = schema.safeParse(json);
+  if (error)
     throw inputErrorAt({ file }, `${error.issues[0]?.path.join(".")}: ${error.issues[0]?.message}`);
   return data;
 }
@@ -53,17 +57,24 @@ export function finishedSummary(folder: string): object | undefined {
     : undefined;
 }
 
+/** The first thing that would make two runs' episodes incomparable. A server's model has only a name. */
+export function changeBetween(
+  before: object,
+  now: RunInfo,
+  taskKeys: readonly string[],
+): string | undefined {
+  const [first, second] = [before, now].map((run): Record<string, unknown> => {
+    const { model } = run as RunInfo;
+    return JSON.parse(JSON.stringify({ ...run, model: model?.sha256 ?? model?.name }));
+  });
+  return ["model", "promptVersion", "plannedEpisodes", ...taskKeys].find(
+    (key) => !isDeepStrictEqual(first?.[key], second?.[key]),
+  );
+}
+
 /** Episodes played under other conditions must not be added to one run. */
 export function refuseChanges(folder: string, now: RunInfo, taskKeys: readonly string[]): void {
-  const stored = readStoredRun(folder);
-  const current: Record<string, unknown> = JSON.parse(JSON.stringify(now));
-  const sha256 = (run: Record<string, unknown>): unknown => (run.model as RunInfo["model"])?.sha256;
-  const changed =
-    sha256(stored) !== sha256(current)
-      ? "model"
-      : ["promptVersion", "plannedEpisodes", ...taskKeys].find(
-          (key) => !isDeepStrictEqual(stored[key], current[key]),
-        );
+  const changed = changeBetween(readStoredRun(folder), now, taskKeys);
   if (changed)
     throw inputErrorAt(
       { file: folder },

@@ -50,8 +50,8 @@ export interface Task<State, Action, Facts extends object, Score extends object>
   readonly longestPrompt: readonly Message[];
   /** Fields for `run.json`, such as the robot. A run is resumed only while they stay the same. */
   readonly about: object;
-  /** JSON files of the world's own, by name, written into the run folder at the start. */
-  readonly files?: Readonly<Record<string, object>>;
+  /** It moves or senses something real, so it is never queued. */
+  readonly isPhysical?: boolean;
   /** What the user should know before the run starts. */
   notices(model: ModelInfo | undefined): string[];
   setup(episode: number): Setup<State>;

@@ -4,16 +4,15 @@ import { type DataSettings, type Rows, writeRows } from "../runs/data.ts";
 import type { RunSummary } from "../runs/events.ts";
 import type { Figure } from "../runs/figures.ts";
 import type { RunOptions } from "../runs/run.ts";
-import type { CommonSettings } from "../runs/settings.ts";
+import { type CommonSettings, usesModel } from "../runs/settings.ts";
 import type { AnyTask, Task } from "../runs/task.ts";
 
 export type SettingsSchema<Settings = unknown> = z.ZodObject & z.ZodType<Settings>;
 
 interface CommandSpec<Settings, Data, State, Action, Facts extends object, Score extends object> {
+  readonly name: string;
   readonly description: string;
   readonly schema: SettingsSchema<Settings>;
-  /** The setting that the command line takes as an argument, not as a flag. */
-  readonly argument?: string;
   /** Imports the world when it is needed, and checks its input files. */
   readonly prepare: (settings: Settings) => Promise<Task<State, Action, Facts, Score>>;
   /** The world's own lines in the printed summary. */
@@ -32,9 +31,9 @@ export interface Prepared {
 
 /** A world as the command line, launch files and the library see it. */
 export interface Command<Summary extends RunSummary = RunSummary> {
+  readonly name: string;
   readonly description: string;
   readonly schema: SettingsSchema;
-  readonly argument?: string;
   /** Checks the settings and input files, and runs nothing. */
   prepare(settings: unknown, origin: Origin): Promise<Prepared>;
   run(settings: unknown, origin: Origin, options?: RunOptions, resume?: boolean): Promise<Summary>;
@@ -57,16 +56,25 @@ export function defineCommand<
   Score extends object,
 >(spec: CommandSpec<Settings, Data, State, Action, Facts, Score>): Command<RunSummary & Score> {
   const { data } = spec;
+  const prepare = async (
+    given: unknown,
+    origin: Origin,
+  ): Promise<{ settings: Settings; task: Task<State, Action, Facts, Score> }> => {
+    const settings = parseFields<z.ZodType<Settings>>(spec.schema, given, origin);
+    const task = await spec.prepare(settings);
+    const { model = task.bundledModel, prompts } = settings;
+    return {
+      settings: usesModel(settings) ? { ...settings, model } : settings,
+      task:
+        prompts === undefined ? task : (await import("./prompts.ts")).withPrompts(task, prompts),
+    };
+  };
   return {
     ...spec,
-    async prepare(given, origin) {
-      const settings = parseFields<z.ZodType<Settings>>(spec.schema, given, origin);
-      return { settings, task: (await spec.prepare(settings)) as AnyTask };
-    },
+    prepare: prepare as Command["prepare"],
     async run(given, origin, options, resume) {
-      const settings = parseFields<z.ZodType<Settings>>(spec.schema, given, origin);
-      const { runTask } = await import("../runs/run.ts");
-      return runTask(await spec.prepare(settings), settings, options, resume);
+      const { settings, task } = await prepare(given, origin);
+      return (await import("../runs/run.ts")).runTask(task, settings, options, resume);
     },
     data: data && {
       ...data,

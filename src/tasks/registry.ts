@@ -1,9 +1,16 @@
+import { inputErrorAt, type Place } from "../errors.ts";
 import { chessCommand } from "./chess/command.ts";
 import type { Command } from "./command.ts";
 import { mazeCommand } from "./maze/command.ts";
 
 /** Each entry becomes `soda NAME`, `soda data NAME`, and `command: NAME` in a launch file. */
-export const COMMANDS: ReadonlyMap<string, Command> = new Map<string, Command>([
-  ["maze", mazeCommand],
-  ["chess", chessCommand],
-]);
+export const COMMANDS: ReadonlyMap<string, Command> = new Map<string, Command>(
+  [mazeCommand, chessCommand].map((command) => [command.name, command]),
+);
+
+/** The command that a stored run names. */
+export function commandNamed(name: string, place: Place): Command {
+  const command = COMMANDS.get(name);
+  if (!command) throw inputErrorAt(place, `this version of SODA has no command ${name}`);
+  return command;
+}

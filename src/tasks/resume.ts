@@ -1,15 +1,13 @@
 import { join } from "node:path";
-import { inputErrorAt } from "../errors.ts";
 import { readStoredRun } from "../runs/stored-run.ts";
 import { type Launch, withInputsFrom } from "./launch.ts";
-import { COMMANDS } from "./registry.ts";
+import { commandNamed } from "./registry.ts";
 
 /** The launch that a run folder records, to be run again with `resume`. */
 export function readResume(folder: string): Launch {
   const { command: name, settings, workingFolder } = readStoredRun(folder);
   const file = join(folder, "run.json");
-  const command = COMMANDS.get(name);
-  if (!command) throw inputErrorAt({ file }, `this version of SODA has no command ${name}`);
+  const command = commandNamed(name, { file });
   return {
     command,
     settings: {

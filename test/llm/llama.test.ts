@@ -43,7 +43,7 @@ test("the cache keeps the prompt up to the first change, and changes no reply", 
   const cold = await complete(moved);
   await complete();
   const warm = await complete(moved);
-  expect(cold.tokens.cached).toBe(0);
+  expect(cold.tokens.cached).toBeLessThan(warm.tokens.cached - 8);
   // The arm's cell, the question, and four tokens that end one turn and open the next.
   expect(warm.tokens.prompt - warm.tokens.cached).toBe(6);
   expect(warm.text).toBe(cold.text);
@@ -60,7 +60,7 @@ test("a reply is truncated only when the limit cuts it", async () => {
 
 test("a prompt past the context is never cut to fit", async () => {
   const long = [{ role: "user", content: "x".repeat(5000) }];
-  expect(await complete({ messages: long })).toMatchObject({ text: "", truncated: true });
+  await expect(complete({ messages: long })).rejects.toThrow(/50\d\d tokens does not fit/);
   await expect(
     openLlama({ ...OPTIONS, longestPrompt: long as any, contextSize: 512 }),
   ).rejects.toThrow(/longest prompt takes 50\d\d tokens/);
@@ -107,3 +107,30 @@ test.each([0, 3, 20, 100, 1000, 5000, 15_000, 100_000, -1000, -64])(
     expect(error.message).toContain(`${file}: truncated`);
   },
 );
+
+test("drafts and batches change no reply", async () => {
+  const states = [SAMPLE, { ...SAMPLE, arm: [0, 1] }, { ...SAMPLE, arm: [0, 2] }] as const;
+  for (const options of [{ draft: false }, { draft: true }, { sessions: 6 }]) {
+    const other = await openLlama({ ...OPTIONS, ...options });
+    const play = async (session: LanguageModel["sessions"][0], turn: number) => {
+      for (const i of states.keys()) {
+        const state = states[(i + turn) % states.length];
+        const { signal } = new AbortController();
+        const request = { maxTokens: 100, temperature: 0, seed: 0, signal };
+        const { text } = await session.complete({
+          ...request,
+          messages: mazeWorld.describe(state),
+        });
+        expect(text).toBe(teachMaze(state));
+      }
+    };
+    await Promise.all(other.sessions.map(play));
+    await other.close();
+  }
+});
+
+test("a schema holds the whole reply", async () => {
+  const schema = { type: "object", properties: { a: { const: 7 } }, required: ["a"] };
+  const { text, truncated } = await complete({ schema });
+  expect([JSON.parse(text), text.at(-1), truncated]).toEqual([{ a: 7 }, "}", false]);
+});

@@ -1,11 +1,11 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
 import { userInfo } from "node:os";
 import { join } from "node:path";
 import { connectAsync } from "mqtt";
 import { expect, onTestFinished, vi } from "vitest";
+import { freePort } from "../../src/bench/llama-server.ts";
 import { scratch } from "./files.ts";
 
 export const eventually = (check: () => void, timeout = 30_000) =>
@@ -13,10 +13,7 @@ export const eventually = (check: () => void, timeout = 30_000) =>
 
 /** A real Mosquitto on a free loopback port. */
 export async function mosquitto(config = "allow_anonymous true") {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address() as AddressInfo;
-  await new Promise((resolve) => probe.close(resolve));
+  const port = await freePort();
   const file = join(scratch(), "mosquitto.conf");
   writeFileSync(file, `user ${userInfo().username}\nlistener ${port} 127.0.0.1\n${config}\n`);
   let child: ReturnType<typeof spawn>;

@@ -47,6 +47,7 @@ function figures(summary: RunSummary & ChessScore): Figure[] {
 }
 
 export const chessCommand = defineCommand({
+  name: "chess",
   description: "play chess against a UCI engine, or score puzzles",
   schema: chessSettings,
   prepare: async (settings) => (await import("./task.ts")).chessTask(settings),

@@ -26,6 +26,7 @@ function figures({
 }
 
 export const mazeCommand = defineCommand({
+  name: "maze",
   description: "run pick-and-place trials in mazes",
   schema: mazeSettings,
   prepare: async (settings) => (await import("./task.ts")).mazeTask(settings),

@@ -77,6 +77,7 @@ export function mazeTask(
   return {
     world: mazeWorld,
     episodes: source.count,
+    isPhysical: robot?.ros !== undefined || settings.perception !== undefined,
     bundledModel: "soda-nano-maze",
     longestPrompt: mazeWorld.describe(startOf(fullest, corner, corner, corner)),
     about: {

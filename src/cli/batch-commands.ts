@@ -1,0 +1,33 @@
+import type { Command as Program } from "commander";
+import { benchSettings } from "../bench/settings.ts";
+import { Fault } from "../errors.ts";
+import { parseFields } from "../files/fields.ts";
+import { workerSettings } from "../queue/settings.ts";
+import { addFlags, type Flags, FROM_FLAGS } from "./flags.ts";
+import { stopOnSignals } from "./signals.ts";
+import { printable, say } from "./terminal.ts";
+
+export function addBatchCommands(program: Program): void {
+  addFlags(
+    program.command("worker").description("play episodes for runs started with --queue"),
+    workerSettings,
+  ).action(async (flags: Flags) => {
+    const settings = parseFields(workerSettings, flags, FROM_FLAGS);
+    const { serveQueue } = await import("../queue/worker.ts");
+    await serveQueue(settings, stopOnSignals(), say);
+  });
+
+  addFlags(
+    program.command("bench").description("measure speed against llama-server and LlamaChatSession"),
+    benchSettings,
+  )
+    .option("--json", "standard output is the result as JSON and nothing else")
+    .action(async ({ json, ...flags }: Flags) => {
+      const settings = parseFields(benchSettings, flags, FROM_FLAGS);
+      const { benchTable, MIN_AGREEMENT, runBench } = await import("../bench/bench.ts");
+      const result = await runBench(settings, stopOnSignals(), say);
+      console.log(json ? JSON.stringify(result, null, 2) : printable(benchTable(result)));
+      if ((result.agreement.rate ?? 0) < MIN_AGREEMENT)
+        throw new Fault("the sides chose different actions too often for their times to compare");
+    });
+}

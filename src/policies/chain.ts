@@ -1,1 +1,0 @@
-export { ModelPolicy as ChainPolicy } from "./model.ts";

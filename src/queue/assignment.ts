@@ -1,0 +1,90 @@
+/** A worker's own preparation of an announced run, and its reasons to refuse one. */
+import { existsSync } from "node:fs";
+import { InputError } from "../errors.ts";
+import { PACKAGE_VERSION } from "../files/package.ts";
+import { playEpisode, type Worker } from "../runs/batch.ts";
+import { isServer, openModel } from "../runs/open-model.ts";
+import { Resources } from "../runs/resources.ts";
+import { describeRun } from "../runs/run-info.ts";
+import { usesModel } from "../runs/settings.ts";
+import { siteOf } from "../runs/site.ts";
+import { changeBetween } from "../runs/stored-run.ts";
+import { Supervisor } from "../runs/supervisor.ts";
+import { withInputsFrom } from "../tasks/launch.ts";
+import { commandNamed } from "../tasks/registry.ts";
+import type { Announcement, EpisodeResult } from "./protocol.ts";
+import type { WorkerSettings } from "./settings.ts";
+
+export interface Assignment {
+  /** At most `parallel` calls at a time. */
+  play(episode: number): Promise<EpisodeResult>;
+  /** Ends the episodes in flight as `aborted`. */
+  stop(): void;
+  close(): Promise<void>;
+}
+
+/** What comes from Redis never chooses a program to start, a host to call or a file to write. */
+function localSettings({ run }: Announcement, own: WorkerSettings): object {
+  if (run.packageVersion !== PACKAGE_VERSION)
+    throw new InputError(`the run is from SODA ${run.packageVersion}, not ${PACKAGE_VERSION}`);
+  const { model = "" } = run.settings;
+  if (own.model === undefined && (isServer(model) || model.startsWith("hf:")))
+    throw new InputError(`the run uses ${model}; start the worker with that --model`);
+  const command = commandNamed(run.command, { file: "the run" });
+  const folder = existsSync(run.workingFolder) ? run.workingFolder : ".";
+  const settings = withInputsFrom(folder, command, run.settings);
+  for (const key of ["engine", "device", "threads", "parallel", "modelCache"] as const)
+    if (Object.hasOwn(command.schema.shape, key)) settings.set(key, own[key]);
+  if (own.model !== undefined && usesModel(run.settings)) settings.set("model", own.model);
+  for (const key of settings.keys())
+    if (/^(mqtt|out$|queue$|watch)/.test(key)) settings.delete(key);
+  return Object.fromEntries(settings);
+}
+
+/** Rejects with the reason, unless this machine can play the very same episodes. */
+export async function takeOn(
+  announcement: Announcement,
+  own: WorkerSettings,
+  worker: string,
+): Promise<Assignment> {
+  const { run, taskKeys } = announcement;
+  const { settings, task } = await commandNamed(run.command, { file: "the run" }).prepare(
+    localSettings(announcement, own),
+    { placeOf: (path) => ({ file: path.join(".") }) },
+  );
+  if (task.isPhysical) throw new InputError("physical motion is never queued");
+  const supervisor = new Supervisor({ confirm: undefined, remote: false }, () => {});
+  const resources = new Resources();
+  try {
+    const model = usesModel(settings)
+      ? resources.keep(await openModel(settings, task.longestPrompt, own.parallel))
+      : undefined;
+    const changed = changeBetween(run, describeRun(task, settings, model), taskKeys);
+    if (changed) throw new InputError(`its ${changed} differs from the run's`);
+    const idle: Worker<unknown, unknown>[] = [];
+    for (let i = 0; i < own.parallel; i++) {
+      const lane = resources.keep(await task.openLane(siteOf(supervisor, () => {})));
+      idle.push({ lane, session: model?.sessions[i] });
+    }
+    const player = run.model?.name ?? settings.policy;
+    const batch = { task, settings, player, supervisor, emit: () => {}, count: () => {} };
+    return {
+      async play(episode) {
+        const place = idle.pop();
+        if (!place) throw new Error("more jobs than --parallel");
+        try {
+          const played = await playEpisode(batch, place, episode);
+          const { steps, export: exported } = played;
+          return { episode: { ...played.episode, worker }, steps, export: exported };
+        } finally {
+          idle.push(place);
+        }
+      },
+      stop: () => supervisor.stop(),
+      close: () => resources.close(),
+    };
+  } catch (error) {
+    await resources.close();
+    throw error;
+  }
+}

@@ -1,0 +1,50 @@
+/** Needs `test/external/install-models`. */
+import { join } from "node:path";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { type ServerProcess, startLlamaServer } from "../../src/bench/llama-server.ts";
+import { runMaze } from "../../src/index.ts";
+import { MAZE_MODEL, ROOT, readLines, scratch, soda } from "../support/files.ts";
+
+const SERVER = join(ROOT, ".cache/llama.cpp/bin/llama-server");
+const SMOL = join(ROOT, ".cache/SmolLM2-135M-Instruct.gguf");
+const start = (model: string, context: number) =>
+  startLlamaServer(SERVER, ["-m", model, ...`-t 1 -np 1 -c ${context}`.split(" ")]);
+
+describe.each(["in process", "on llama-server"])("SmolLM2-135M %s", (where) => {
+  let server: ServerProcess | undefined;
+  beforeAll(async () => {
+    if (where !== "in process") server = await start(SMOL, 2048);
+  });
+  afterAll(() => server?.close());
+
+  test.each(["strict", "retry", "constrained"] as const)("under the %s guard", async (guard) => {
+    const settings = { trials: 1, maxSteps: 2, maxTokens: 80, retries: 1, threads: 1, guard };
+    const summary = await runMaze({ ...settings, model: server?.url ?? SMOL, out: scratch() });
+    expect(summary).toMatchObject({ status: "finished", device: server ? "server" : "cpu" });
+    const steps = readLines(summary.folder, "steps.jsonl");
+    expect(steps[0].reply).toMatch(/^Observe: /);
+    expect(steps[0].tokens.prompt).toBeGreaterThan(300);
+    const wrong = steps.find((step) => step.firstRejection ?? step.rejection);
+    expect(wrong.calls?.length ?? 0).toBe(guard === "strict" ? 0 : 1);
+    if (guard === "strict") expect(wrong.action).toBeNull();
+    if (guard === "retry") expect(wrong.calls[0].prompt).toHaveLength(wrong.prompt.length + 2);
+    if (guard === "constrained") expect(steps.map(({ action }) => action)).not.toContain(null);
+  });
+});
+
+test("a prompt past llama-server's context is refused, not cut", async () => {
+  const server = await start(SMOL, 256);
+  const run = runMaze({ model: server.url, out: scratch() }).finally(() => server.close());
+  await expect(run).rejects.toThrow(/exceeds the available context/);
+});
+
+test("soda bench runs the bundled model through every side, and they choose alike", async () => {
+  const flags = ["--model", MAZE_MODEL, ..."--rounds 1 --trials 2 --parallel 2 --json".split(" ")];
+  const { status, stdout, stderr } = await soda(["bench", "--llama-server", SERVER, ...flags]);
+  expect(status, stderr).toBe(0);
+  const { ratios, agreement } = JSON.parse(stdout);
+  expect(agreement.rate).toBe(1);
+  expect(agreement.of).toBeGreaterThan(8);
+  for (const key of ["stepLatencyVsLlamaServer", "batchVsLlamaServer", "batchVsChatSession"])
+    expect(ratios[key]).toBeGreaterThan(0);
+});

@@ -1,0 +1,96 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { freePort } from "../../src/bench/llama-server.ts";
+import { runChess, runMaze } from "../../src/index.ts";
+import { eventually } from "../support/broker.ts";
+import { MAZE_MODEL, readLines, scratch, soda, startSoda } from "../support/files.ts";
+import { zeroedCopy } from "../support/gguf.ts";
+
+async function redis(port?: number) {
+  port ??= await freePort();
+  const args = `--bind 127.0.0.1 --port ${port} --requirepass s3cret`.split(" ");
+  const child = spawn("redis-server", args, { cwd: scratch() });
+  onTestFinished(() => void child.kill("SIGKILL"));
+  let log = "";
+  child.stdout.on("data", (text) => (log += text));
+  await eventually(() => expect(log).toContain("Ready to accept"));
+  return { child, port, queue: `redis://:s3cret@127.0.0.1:${port}` };
+}
+
+async function worker(queue: string, ...flags: string[]) {
+  const started = startSoda(["worker", "--queue", queue, ...flags]);
+  await eventually(() => expect(started.output.stderr).toContain("waits for runs"));
+  return started;
+}
+
+const story = (folder: string) => ({
+  episodes: readLines(folder, "episodes.jsonl")
+    .map(({ episode, outcome, steps }) => [episode, outcome, steps])
+    .sort(([a], [b]) => a - b),
+  steps: readLines(folder, "steps.jsonl")
+    .map(({ episode, step, state, reply, action }) => [episode, step, state, reply, action])
+    .sort(([a], [b]) => a - b),
+});
+
+test("with one of two workers killed mid-batch, the episodes are those of a local run", async () => {
+  const { queue } = await redis();
+  const [doomed, survivor] = await Promise.all([worker(queue), worker(queue)]);
+  const played = new Map<string, number>();
+  const onEvent = ({ type, episode }: any) => {
+    if (type !== "episode") return;
+    const pid = episode.worker.split(":").at(-1);
+    played.set(pid, (played.get(pid) ?? 0) + 1);
+    if (played.get(String(doomed.child.pid)) === 3) doomed.child.kill("SIGKILL");
+  };
+  const queued = await runMaze({ trials: 40, queue, out: scratch() }, { onEvent });
+  expect([queued.status, doomed.child.signalCode, played.size]).toEqual(["finished", "SIGKILL", 2]);
+  expect(story(queued.folder)).toEqual(
+    story((await runMaze({ trials: 40, out: scratch() })).folder),
+  );
+  survivor.child.kill("SIGINT");
+  const { status, stderr } = await survivor.done;
+  expect(status).toBe(130);
+  expect(stderr + readFileSync(join(queued.folder, "run.json"), "utf8")).not.toContain("s3cret");
+});
+
+test("chess games come back with their PGN, through a Redis that restarts empty", async () => {
+  const { queue, child, port } = await redis();
+  await worker(queue);
+  const settings = { games: 12, policy: "random", nodes: 200, baseline: false } as const;
+  let restarted: Promise<unknown> | undefined;
+  const onEvent = ({ type }: any) => {
+    if (type !== "episode" || restarted) return;
+    child.kill("SIGKILL");
+    restarted = once(child, "exit").then(() => redis(port));
+  };
+  const queued = await runChess({ ...settings, queue, out: scratch() }, { onEvent });
+  await restarted;
+  expect(queued).toMatchObject({ status: "finished" });
+  const local = await runChess({ ...settings, out: scratch() });
+  expect(story(queued.folder)).toEqual(story(local.folder));
+  expect(readFileSync(join(queued.folder, "games.pgn"), "utf8").match(/\[Round /g)).toHaveLength(
+    12,
+  );
+});
+
+test("a worker with a different model file refuses, and the run says so", async () => {
+  const { queue } = await redis();
+  await worker(queue, "--model", await zeroedCopy(MAZE_MODEL));
+  expect(await runMaze({ trials: 2, queue, out: scratch() })).toMatchObject({
+    status: "fault",
+    fault: expect.stringContaining("its model differs"),
+    episodes: 0,
+  });
+});
+
+test("physical motion and a wrong password are refused before a run", async () => {
+  const { queue } = await redis();
+  const real = await soda(["maze", "--robot", "ur5e", "--dry-run", "--queue", queue]);
+  expect([real.status, real.stderr]).toEqual([2, expect.stringContaining("never queued")]);
+  const wrong = await soda(["maze", "--queue", queue.replace("s3cret", "gue55")]);
+  expect([wrong.status, wrong.stderr]).toEqual([2, expect.stringContaining("WRONGPASS")]);
+  expect(wrong.stderr).not.toContain("gue55");
+});
