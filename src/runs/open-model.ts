@@ -14,7 +14,7 @@ export const isServer = (model: string): boolean => /^https?:\/\//i.test(model);
 function modelOf({ model }: ModelSettings): string {
   if (model !== undefined) return model;
   throw new InputError(
-    "no model is bundled for this task; give --model (a .gguf file, an hf: URI or a server's URL), or use --policy solver",
+    "no model is bundled for this task; give --model (a .gguf file, an hf: URI or a server's URL), or try a run with --policy solver",
   );
 }
 

@@ -34,8 +34,8 @@ def referee(pgn):
         "--policy random --opponent random --games 6",
         "--policy solver --analysis-nodes 3000 --games 2 --engine {stockfish} --elo 1350",
         "--policy random --games 2 --engine {stockfish} --skill 0 --depth 1 --openings {book}",
-        "--games 2 --max-tokens 5 --color both",
-        "--games 1 --opponent random --max-plies 20",
+        "--model soda-nano-maze --games 2 --max-tokens 5 --color both",
+        "--model soda-nano-maze --guard constrained --max-tokens 20 --games 1 --max-plies 20",
     ],
 )
 def test_games_are_valid_and_end_as_recorded(tmp_path, flags):
@@ -81,13 +81,13 @@ def test_elo_is_checked_against_what_this_engine_announces():
     assert " takes 13" in result.stderr
 
 
-@pytest.mark.parametrize("model", ["soda-nano-chess", "soda-nano-maze"])
-def test_python_chess_plays_any_model_on_a_clock(model):
+def test_python_chess_plays_any_model_on_a_clock():
     """python-chess raises on an illegal move. The maze model knows nothing of chess."""
     rng = random.Random(1)
     board = chess.Board()
     clock = 10.0
-    with chess.engine.SimpleEngine.popen_uci([*SODA, "uci", "--model", model], 60) as engine:
+    command = [*SODA, "uci", "--model", "soda-nano-maze"]
+    with chess.engine.SimpleEngine.popen_uci(command, 60) as engine:
         while not board.is_game_over() and board.fullmove_number <= 30:
             since = time.monotonic()
             limit = chess.engine.Limit(white_clock=clock, black_clock=clock)

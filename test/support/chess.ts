@@ -1,11 +1,9 @@
-import { join } from "node:path";
 import { runChess } from "../../src/index.ts";
 import { START_FEN } from "../../src/worlds/chess/board.ts";
 import { gameFrom } from "../../src/worlds/chess/game.ts";
 import { chessWorld } from "../../src/worlds/chess/world.ts";
-import { ROOT, readLines, scratch, scratchFile } from "./files.ts";
+import { readLines, scratch, scratchFile } from "./files.ts";
 
-export const CHESS_MODEL = join(ROOT, "models/soda-nano-chess.gguf");
 export const world = chessWorld({ showHistory: false, showLegalMoves: false });
 
 export function position(fen = START_FEN, moves = "") {

@@ -11,7 +11,7 @@ const FILE = "command: maze\ntrials: 6\nrobot: none\npolicy: [solver, random]\ns
 test("a sweep plays the same mazes, survives a stop, and pairs runs that differ in one key", async () => {
   const [out, stop] = [scratch(), new AbortController()];
   let episodes = 0;
-  const onEvent = ({ type }: any) => void (type === "episode" && ++episodes === 8 && stop.abort());
+  const onEvent = ({ type }: any) => type === "episode" && ++episodes === 8 && stop.abort();
   const file = scratchFile("s.yaml", `${FILE}draft: false\n`);
   const stopped = await sweep(file, { out }, { signal: stop.signal, onEvent });
   expect([stopped.status, stopped.runs.length]).toEqual(["aborted", 2]);

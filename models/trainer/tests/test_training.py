@@ -87,5 +87,5 @@ def test_bad_input_exits_with_2_and_its_cause(recipe, tmp_path, capsys, rows, ov
 
 
 @pytest.mark.parametrize("path", sorted((Path(__file__).parents[1] / "recipes").glob("*.toml")))
-def test_each_recipe_names_a_bundled_model(path):
-    assert (path.parents[2] / f"{load_recipe(path).name}.gguf").is_file()
+def test_each_recipe_is_valid_and_names_its_world(path):
+    assert load_recipe(path).metadata["soda.world"] == path.stem

@@ -6,8 +6,16 @@ import { InputError, runChess } from "../../../src/index.ts";
 import { rateOf } from "../../../src/runs/statistics.ts";
 import { eloDifference } from "../../../src/tasks/chess/score.ts";
 import { START_FEN } from "../../../src/worlds/chess/board.ts";
-import { CHESS_MODEL, fakeEngine, match, position, world } from "../../support/chess.ts";
-import { readJson, readLines, scratch, scratchFile, soda, startSoda } from "../../support/files.ts";
+import { fakeEngine, match, position, world } from "../../support/chess.ts";
+import {
+  MAZE_MODEL,
+  readJson,
+  readLines,
+  scratch,
+  scratchFile,
+  soda,
+  startSoda,
+} from "../../support/files.ts";
 import { zeroedCopy } from "../../support/gguf.ts";
 
 const pidsOf = (engine: string) =>
@@ -21,8 +29,18 @@ function isAlive(pid: number) {
   }
 }
 
-test("the bundled model plays Stockfish, beside a random mover on the same openings", async () => {
+test("no model is bundled for chess, so a match asks for one", async () => {
+  expect(await soda(["chess"])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("give --model"),
+  });
+});
+
+test("a constrained model plays Stockfish, beside a random mover on the same openings", async () => {
   const { out, summary, episodes, steps } = await match({
+    model: MAZE_MODEL,
+    guard: "constrained",
+    maxTokens: 20,
     games: 2,
     color: "both",
     maxPlies: 16,
@@ -45,7 +63,8 @@ test("the bundled model plays Stockfish, beside a random mover on the same openi
   expect(steps.filter(({ episode }) => episode === 1).map(({ action }) => action)).toEqual(
     episodes[1].moves.filter((_: string, ply: number) => ply > 4 && ply % 2),
   );
-  expect(steps[0].reply).toMatch(/^Observe: .*\nOrient: .*\nDecide: .*\nAct: \w+$/);
+  expect(steps[0].calls[0].reply).toBe(` ${steps[0].action}`);
+  expect(summary.notices).toEqual([expect.stringContaining("trained for maze, not chess")]);
   const openings = (rows: any[]) => rows.map(({ moves, color }) => [color, moves.slice(0, 4)]);
   expect(openings(readLines(out, "baseline/episodes.jsonl"))).toEqual(openings(episodes));
   expect(summary.randomBaseline).toMatchObject({ policy: "random", episodes: 2 });
@@ -54,7 +73,7 @@ test("the bundled model plays Stockfish, beside a random mover on the same openi
 
 test("with its weights zeroed the model forfeits, and the constrained guard's help is counted", async () => {
   const settings = {
-    model: await zeroedCopy(CHESS_MODEL),
+    model: await zeroedCopy(MAZE_MODEL),
     games: 2,
     maxTokens: 4,
     maxPlies: 10,

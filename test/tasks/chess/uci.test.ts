@@ -1,15 +1,15 @@
 import { expect, test, vi } from "vitest";
 import { readGo } from "../../../src/tasks/chess/uci/commands.ts";
 import { START_FEN } from "../../../src/worlds/chess/board.ts";
-import { CHESS_MODEL, position } from "../../support/chess.ts";
-import { startSoda } from "../../support/files.ts";
+import { position } from "../../support/chess.ts";
+import { MAZE_MODEL, startSoda } from "../../support/files.ts";
 import { zeroedCopy } from "../../support/gguf.ts";
 
 const bestMoves = (stdout: string) =>
   [...stdout.matchAll(/^bestmove (.*)/gm)].map(([, move]) => move);
 
 test("piped commands each get their answer, and a bad position gets no move", async () => {
-  const { child, done } = startSoda(["uci"]);
+  const { child, done } = startSoda(["uci", "--model", MAZE_MODEL, "--max-tokens", "20"]);
   child.stdin.end(
     [
       "uci",
@@ -29,7 +29,9 @@ test("piped commands each get their answer, and a bad position gets no move", as
   );
   const { status, stdout } = await done;
   const [first, ...rest] = bestMoves(stdout);
-  expect(stdout).toMatch(/^id name SODA .*\nid author .*\nuciok\nreadyok\ninfo string Observe:/);
+  expect(stdout).toMatch(
+    /^id name SODA .*\nid author .*\nuciok\ninfo string .*not chess.*\nreadyok\ninfo string /,
+  );
   expect(position(START_FEN, "e2e4").game.legal).toContain(first);
   expect([status, rest]).toEqual([0, ["h7h5", "0000", "0000", "0000"]]);
   expect(stdout).toContain("info string error: e2e5 is not legal");
@@ -39,7 +41,7 @@ test("a model that never stops talking still moves on stop, and on its clock", a
   const { child, output, done } = startSoda([
     "uci",
     "--model",
-    await zeroedCopy(CHESS_MODEL),
+    await zeroedCopy(MAZE_MODEL),
     "--max-tokens",
     "30000",
   ]);

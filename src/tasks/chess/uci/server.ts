@@ -7,7 +7,7 @@ import { mismatchNotices, openModel } from "../../../runs/open-model.ts";
 import { START_FEN } from "../../../worlds/chess/board.ts";
 import { type Game, gameFrom } from "../../../worlds/chess/game.ts";
 import { chessWorld } from "../../../worlds/chess/world.ts";
-import { BUNDLED_CHESS_MODEL, longestPrompt } from "../model.ts";
+import { longestPrompt } from "../model.ts";
 import type { UciSettings } from "../settings.ts";
 import { readGo, readPosition } from "./commands.ts";
 import { chooseMove } from "./search.ts";
@@ -86,9 +86,8 @@ export async function serveUci(
   input: Readable,
   write: (line: string) => void,
 ): Promise<void> {
-  const name = settings.model ?? BUNDLED_CHESS_MODEL;
   const model = await openModel(
-    { ...settings, model: name, guard: "constrained", retries: 0 },
+    { ...settings, guard: "constrained", retries: 0 },
     longestPrompt(settings),
     1,
   );
