@@ -1,3 +1,4 @@
+# Give a model: soda launch chess-random model:=my-model.gguf
 command: chess
 games: 100
 opponent: random

@@ -44,12 +44,13 @@ function orStop<T>(work: Promise<T>, signal: AbortSignal, fallback: T): Promise<
 
 async function serveRun(id: string, assignment: Assignment, service: Service): Promise<number> {
   const { redis, settings, signal } = service;
+  const connection = redis.duplicate({ lazyConnect: false }).on("error", () => {});
   let played = 0;
   const worker = new Worker<EpisodeJob, EpisodeResult>(
     id,
     ({ data }) => assignment.play(data.episode),
     {
-      connection: redis,
+      connection,
       prefix: PREFIX,
       concurrency: settings.parallel,
       lockDuration: LOCK_MS,
@@ -65,7 +66,7 @@ async function serveRun(id: string, assignment: Assignment, service: Service): P
     const closed = worker.close();
     assignment.stop();
     await Promise.race([closed, sleep(HAND_BACK_MS, undefined, { ref: false })]);
-    await worker.disconnect();
+    connection.disconnect();
     await assignment.close();
   }
   return played;
