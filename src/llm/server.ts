@@ -30,7 +30,7 @@ function baseOf(address: string): string {
 
 async function onlyModelOf(client: OpenAI, signal: AbortSignal): Promise<string> {
   const place = { file: client.baseURL };
-  const { data } = await client.models.list({ signal }).catch((error: unknown) => {
+  const { data } = await client.models.list({ signal, maxRetries: 1 }).catch((error: unknown) => {
     signal.throwIfAborted();
     throw inputErrorAt(place, `cannot list its models: ${causeOf(error)}`);
   });
