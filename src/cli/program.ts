@@ -14,6 +14,7 @@ import { readResume } from "../tasks/resume.ts";
 import { addBatchCommands } from "./batch-commands.ts";
 import { addDataCommands } from "./data-commands.ts";
 import { addFlags, type Flags, FROM_FLAGS } from "./flags.ts";
+import { addRecordCommands } from "./record-commands.ts";
 import { addRunCommand, inTerminal, JSON_HELP, runInTerminal } from "./run-command.ts";
 import { addSetupCommands } from "./setup-commands.ts";
 
@@ -81,6 +82,7 @@ export function createProgram(): Program {
         : runInTerminal(readResume(folder), json, true),
     );
 
+  addRecordCommands(program);
   addDataCommands(program);
   addBatchCommands(program);
   addSetupCommands(program);

@@ -73,6 +73,7 @@ export class Progress {
       if (event.episodesDone > 0)
         say(`Resuming: ${event.episodesDone} are done, and ${this.#planned} are left`);
     }
+    if (event.type === "watch") say(`Watch it at ${event.url}`);
     if (event.type === "step") {
       this.#steps += 1;
       this.#draw(false);

@@ -83,11 +83,19 @@ export async function runTask<State, Action, Facts extends object, Score extends
               taskKeys,
             }),
           );
+    const live = settings.watch
+      ? resources.keep(
+          await new (await import("../viewer/live.ts")).LivePage(supervisor).listen(
+            settings.watchPort,
+          ),
+        )
+      : undefined;
     const workers: Worker<State, Action>[] = [];
     for (let i = 0; i < inFlight; i++) {
       const lane = resources.keep(await task.openLane(site));
       if (lane.sink) sinks.push(lane.sink);
-      workers.push({ lane, session: local?.sessions[i] });
+      const session = local?.sessions[i];
+      workers.push({ lane, session: session && live && i === 0 ? live.follow(session) : session });
     }
     const folder = resources.keep(new RunFolder(out, task.world.name, resume ? [] : LOGS));
     if (!resume) folder.writeJson("run.json", run);
@@ -100,6 +108,7 @@ export async function runTask<State, Action, Facts extends object, Score extends
       policy: "random",
       model: undefined,
       mqtt: undefined,
+      watch: false,
       queue: undefined,
       out: join(path, "baseline"),
     } as const;
@@ -113,7 +122,14 @@ export async function runTask<State, Action, Facts extends object, Score extends
       supervisor,
       player: name ?? settings.policy,
       heading: { folder: path, model: name ?? null, device: run.device?.type ?? null, notices },
-      play: (batch) => coordinator?.play(batch) ?? playBatch(batch, workers),
+      async play(batch) {
+        if (live) {
+          await live.show(path, workers[0]?.lane.outline);
+          sinks.push((event) => live.take(event));
+          emit({ type: "watch", url: live.url });
+        }
+        return coordinator?.play(batch) ?? playBatch(batch, workers);
+      },
       playBaseline:
         baseline &&
         (() =>

@@ -106,6 +106,13 @@ export const commonSettings = {
     value: "url",
     text: "hand episodes to `soda worker` processes through this Redis, like redis://host:6379",
   }),
+  watch: setting(toggle().default(false), {
+    text: "show the run on a live page, with a stop button",
+  }),
+  watchPort: setting(whole(0, 65_535).default(0), {
+    value: "n",
+    text: "that page's port; 0 takes a free one",
+  }),
   ...mqttSettings,
 };
 

@@ -20,6 +20,8 @@ export interface Lane<State, Action> {
   readonly regretOf?: ((state: State, action: Action) => number | Promise<number>) | undefined;
   /** Acting takes real time, which the next decision can share. */
   readonly thinkAhead?: boolean;
+  /** Points along an arm as it stands now, in metres, for the live page. */
+  readonly outline?: (() => readonly (readonly number[])[]) | undefined;
   readonly sink?: Sink | undefined;
   close(): Promise<void>;
 }

@@ -1,7 +1,8 @@
 import type { z } from "zod";
 import { type Origin, parseFields } from "../files/fields.ts";
+import type { StoredWorld } from "../records/stored-world.ts";
 import { type DataSettings, type Rows, writeRows } from "../runs/data.ts";
-import type { RunSummary } from "../runs/events.ts";
+import type { RunInfo, RunSummary } from "../runs/events.ts";
 import type { Figure } from "../runs/figures.ts";
 import type { RunOptions } from "../runs/run.ts";
 import { type CommonSettings, usesModel } from "../runs/settings.ts";
@@ -17,6 +18,7 @@ interface CommandSpec<Settings, Data, State, Action, Facts extends object, Score
   readonly prepare: (settings: Settings) => Promise<Task<State, Action, Facts, Score>>;
   /** The world's own lines in the printed summary. */
   readonly figures: (summary: RunSummary & Score) => Figure[];
+  readonly stored: (run: RunInfo) => Promise<StoredWorld>;
   readonly data?: {
     readonly description: string;
     readonly schema: SettingsSchema<Data>;
@@ -38,6 +40,7 @@ export interface Command<Summary extends RunSummary = RunSummary> {
   prepare(settings: unknown, origin: Origin): Promise<Prepared>;
   run(settings: unknown, origin: Origin, options?: RunOptions, resume?: boolean): Promise<Summary>;
   figures(summary: Summary): Figure[];
+  stored(run: RunInfo): Promise<StoredWorld>;
   readonly data:
     | undefined
     | {

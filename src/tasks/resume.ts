@@ -1,12 +1,15 @@
 import { join } from "node:path";
+import { inputErrorAt } from "../errors.ts";
 import { readStoredRun } from "../runs/stored-run.ts";
 import { type Launch, withInputsFrom } from "./launch.ts";
 import { commandNamed } from "./registry.ts";
 
 /** The launch that a run folder records, to be run again with `resume`. */
 export function readResume(folder: string): Launch {
-  const { command: name, settings, workingFolder } = readStoredRun(folder);
+  const { command: name, settings, workingFolder, continuedFrom } = readStoredRun(folder);
   const file = join(folder, "run.json");
+  if (continuedFrom !== undefined)
+    throw inputErrorAt({ file }, "comes from `soda replay --from-step`; run that again instead");
   const command = commandNamed(name, { file });
   return {
     command,

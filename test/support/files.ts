@@ -46,3 +46,10 @@ export function startSoda(args: string[], cwd = scratch(), env = {}) {
 }
 
 export const soda = (args: string[], cwd?: string, env?: object) => startSoda(args, cwd, env).done;
+
+/** Changes fields of the first row of a JSONL file. */
+export function editRows(folder: string, name: string, change: object) {
+  const [first, ...rest] = readLines(folder, name);
+  const rows = [{ ...first, ...change }, ...rest].map((row) => `${JSON.stringify(row)}\n`);
+  writeFileSync(join(folder, name), rows.join(""));
+}

@@ -78,6 +78,12 @@ export class Workcell {
     return new Workcell({ ...this.robot, limits: slower }, this.calibration);
   }
 
+  /** The base, each joint's origin and the tip, for drawing. */
+  outlineOf(joints: Joints): Vec3[] {
+    const origins = joints.map((_, i) => flangePose(joints, i + 1).position);
+    return [[0, 0, 0], ...origins, this.tipOf(joints)];
+  }
+
   tipOf(joints: Joints): Vec3 {
     const { position, z } = this.calibration
       ? calibratedFlange(this.calibration, joints)

@@ -1,3 +1,4 @@
+import type { StoredWorld } from "../../records/stored-world.ts";
 import type { RunSummary } from "../../runs/events.ts";
 import { countsFigure, type Figure, meanFigure, rateFigure } from "../../runs/figures.ts";
 import { defineCommand } from "../command.ts";
@@ -52,6 +53,7 @@ export const chessCommand = defineCommand({
   schema: chessSettings,
   prepare: async (settings) => (await import("./task.ts")).chessTask(settings),
   figures,
+  stored: async (run) => (await import("./stored.ts")).storedChess(run) as StoredWorld,
   data: {
     description: "write engine-taught chess examples as chat JSONL",
     schema: chessDataSettings,

@@ -1,3 +1,4 @@
+import type { StoredWorld } from "../../records/stored-world.ts";
 import { type Figure, meanFigure, percent, rateFigure } from "../../runs/figures.ts";
 import { defineCommand } from "../command.ts";
 import type { MazeScore } from "./score.ts";
@@ -31,6 +32,7 @@ export const mazeCommand = defineCommand({
   schema: mazeSettings,
   prepare: async (settings) => (await import("./task.ts")).mazeTask(settings),
   figures,
+  stored: async (run) => (await import("./stored.ts")).storedMaze(run) as StoredWorld,
   data: {
     description: "write solver-taught maze examples as chat JSONL",
     schema: mazeDataSettings,

@@ -113,6 +113,7 @@ export function mazeTask(
         solve: ({ state }) => at(bestActions(state), 0),
         regretOf,
         thinkAhead: settings.thinkAhead && takesTime,
+        outline: workcell && rig && (() => workcell.outlineOf(rig.arm.joints())),
         sink: rig?.sink,
         close: async () => rig?.close(),
       };

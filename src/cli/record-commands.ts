@@ -1,0 +1,133 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { Command as Program } from "commander";
+import { z } from "zod";
+import { at, Fault, InputError } from "../errors.ts";
+import { oneOf, parseFields, whole } from "../files/fields.ts";
+import { openRun, runFolders } from "../records/open-run.ts";
+import { episodeInWords, findEpisode, replayRun } from "../records/replay.ts";
+import { setting, text } from "../runs/setting.ts";
+import { commonSettings, MAX_EPISODES } from "../runs/settings.ts";
+import { addFlags, type Flags, FROM_FLAGS } from "./flags.ts";
+import { inTerminal, JSON_HELP, summaryInWords } from "./run-command.ts";
+import { printable, say } from "./terminal.ts";
+
+const reportSettings = z.strictObject({
+  out: setting(
+    text()
+      .regex(/\.html?$/i, "expected a .html file")
+      .optional(),
+    {
+      value: "file",
+      text: "(default: RUN/report.html for one run or sweep, else report.html)",
+    },
+  ),
+});
+
+const exportSettings = z.strictObject({
+  format: setting(oneOf(["all", "csv", "mcap", "tables"]).default("all"), {
+    value: "name",
+    text: "csv, mcap, tables or all",
+  }),
+});
+
+const replaySettings = z.strictObject({
+  episode: setting(whole(0, MAX_EPISODES).optional(), { value: "n", text: "show this one" }),
+  fromStep: setting(whole(0, 1e9).optional(), {
+    value: "k",
+    text: "play that episode on from this step, as a new run",
+  }),
+  model: commonSettings.model,
+  guard: setting(commonSettings.guard.unwrap().optional(), {
+    value: "name",
+    text: "for the new run",
+  }),
+  out: commonSettings.out,
+});
+
+/** One run or sweep keeps what is made from it. Several leave it in the current folder. */
+const homeOf = (folders: readonly string[]): string =>
+  folders.length === 1 ? at(folders, 0) : ".";
+
+async function report(folders: string[], flags: Flags): Promise<void> {
+  const { out = join(homeOf(folders), "report.html") } = parseFields(
+    reportSettings,
+    flags,
+    FROM_FLAGS,
+  );
+  const html = await (await import("../viewer/report.ts")).reportHtml(runFolders(folders));
+  mkdirSync(dirname(out), { recursive: true });
+  writeFileSync(out, html);
+  console.log(printable(out));
+}
+
+async function exportRuns(folders: string[], flags: Flags): Promise<void> {
+  const { format } = parseFields(exportSettings, flags, FROM_FLAGS);
+  const runs = await Promise.all(runFolders(folders).map(openRun));
+  const write = async (
+    kind: typeof format,
+    file: string,
+    make: (file: string) => Promise<void>,
+  ): Promise<void> => {
+    if (format !== "all" && format !== kind) return;
+    await make(file);
+    console.log(printable(file));
+  };
+  const csv = await import("../export/csv.ts");
+  for (const open of runs) {
+    const { folder } = open;
+    await write("csv", join(folder, "episodes.csv"), (file) => csv.writeEpisodesCsv(folder, file));
+    await write("csv", join(folder, "steps.csv"), (file) => csv.writeStepsCsv(folder, file));
+    await write("mcap", join(folder, "run.mcap"), async (file) =>
+      (await import("../export/mcap.ts")).writeMcap(open, file),
+    );
+  }
+  await write("tables", join(homeOf(folders), "tables.md"), async (file) =>
+    writeFileSync(file, await (await import("../export/tables.ts")).paperTables(runs)),
+  );
+}
+
+async function replay(folder: string, { json, ...flags }: Flags): Promise<void> {
+  const { episode, fromStep, ...forNewRun } = parseFields(replaySettings, flags, FROM_FLAGS);
+  const open = await openRun(folder);
+  const [stray] = Object.keys(forNewRun);
+  if (fromStep === undefined && stray) throw new InputError(`--${stray} needs --from-step`);
+  if (fromStep !== undefined) {
+    if (episode === undefined && open.run.plannedEpisodes > 1)
+      throw new InputError("--from-step needs --episode");
+    const from = await findEpisode(open, episode ?? 0);
+    const { continueFrom } = await import("../records/continue.ts");
+    return inTerminal(
+      (options) => continueFrom(open, from, fromStep, forNewRun, FROM_FLAGS, options),
+      (summary) => summaryInWords(open.command, summary),
+      json,
+    );
+  }
+  const only = episode === undefined ? undefined : await findEpisode(open, episode);
+  const result = await replayRun(open, only);
+  for (const place of result.unreadable) say(`warning: ${place} is not a record`);
+  for (const { episode: number, step, message } of result.mismatches)
+    say(`episode ${number}${step === undefined ? "" : `, step ${step}`}: ${message}`);
+  if (only && !json) console.log(printable(episodeInWords(open, only)));
+  const counts = `Episodes: ${result.episodes}. Steps: ${result.steps}. Mismatches: ${result.mismatchCount}.`;
+  console.log(json ? JSON.stringify(result, null, 2) : counts);
+  if (result.mismatchCount > 0) throw new Fault("the record does not match the rules");
+}
+
+export function addRecordCommands(program: Program): void {
+  const command = (name: string, description: string, runs: string): Program =>
+    program.command(name).description(description).argument(runs, "the folder of a run");
+  addFlags(command("report", "write runs as one HTML file", "<run...>"), reportSettings).action(
+    report,
+  );
+  addFlags(
+    command("export", "write CSV, MCAP and the paper's tables", "<run...>"),
+    exportSettings,
+  ).action(exportRuns);
+  addFlags(
+    command("replay", "judge a run again, show an episode, or go on from a step", "<run>"),
+    replaySettings,
+  )
+    .option("--json", JSON_HELP)
+    .action(replay);
+}

@@ -1,0 +1,131 @@
+/** Judges a run's recorded replies and actions again, by the rules alone. */
+import { InputError, messageOf } from "../errors.ts";
+import type { Call } from "../loop/contracts.ts";
+import { Judged } from "../loop/judged.ts";
+import { isScored } from "../loop/outcomes.ts";
+import type { StepRecord } from "../loop/records.ts";
+import { readEpisodes, type StoredEpisode } from "../runs/read-episodes.ts";
+import type { OpenRun } from "./open-run.ts";
+import type { StoredWorld } from "./stored-world.ts";
+
+export interface Mismatch {
+  readonly episode: number;
+  readonly step?: number;
+  readonly message: string;
+}
+
+export interface ReplayResult {
+  episodes: number;
+  steps: number;
+  mismatchCount: number;
+  /** The first of them. */
+  readonly mismatches: Mismatch[];
+  /** Lines that are not records, such as a torn last one. */
+  readonly unreadable: string[];
+}
+
+const MAX_LISTED = 100;
+
+export function callsOf(step: StepRecord): Call[] {
+  const rejection = step.firstRejection ?? (step.calls ? undefined : step.rejection);
+  return [
+    { prompt: step.prompt, reply: step.reply, ...(rejection && { rejection }) },
+    ...(step.calls ?? []),
+  ];
+}
+
+export function verdictOf({ action, attempted, rejection, superseded }: StepRecord): string {
+  if (action !== null) return `${action} was carried out`;
+  if (rejection)
+    return `${attempted ?? "The reply"} was refused (${rejection.outcome}): ${rejection.message}`;
+  return superseded === undefined ? "The step was cut short" : `Called off: ${superseded}`;
+}
+
+/** The state after the step's action, if it had one. Throws what does not match. */
+function rejudge(stored: StoredWorld, episode: StoredEpisode, step: StepRecord): unknown {
+  const { world } = stored;
+  const state = stored.stateAt(episode, step);
+  let judged: Judged<unknown, unknown> | undefined;
+  for (const { reply, prefill, rejection } of callsOf(step)) {
+    judged = undefined;
+    // Only the back end saw the token limit, and a step that was cut short has no verdict.
+    if (rejection ? rejection.outcome === "truncated" : step.action === null) continue;
+    const answer = world.parse(prefill === undefined ? reply : `Act:${reply}`, state);
+    const verdict = answer.rejection ?? Judged.by(world, state, answer.action);
+    const reason = verdict instanceof Judged ? undefined : verdict.reason;
+    if (reason !== rejection?.reason)
+      throw new Error(
+        `recorded as ${rejection?.reason ?? "legal"}, but judged ${reason ?? "legal"}`,
+      );
+    if (verdict instanceof Judged) judged = verdict;
+  }
+  if (step.action === null) return undefined;
+  const asked = judged ? world.spell(judged.action) : "no legal action";
+  if (!judged || asked !== step.action)
+    throw new Error(`${step.action} was carried out, but the reply gives ${asked}`);
+  const after = world.apply(judged);
+  const contradiction = stored.contradiction(episode, step, after);
+  if (contradiction !== undefined) throw new Error(contradiction);
+  return after;
+}
+
+function mismatchesOf(stored: StoredWorld, whole: StoredEpisode): Mismatch[] {
+  const { episode, record, steps } = whole;
+  const found: Mismatch[] = [];
+  const attempt = (place: object, check: () => void): void => {
+    try {
+      check();
+    } catch (error) {
+      found.push({ episode, ...place, message: messageOf(error) });
+    }
+  };
+  let last: unknown;
+  for (const step of steps)
+    attempt({ step: step.step }, () => (last = rejudge(stored, whole, step) ?? last));
+  attempt({}, () => {
+    if (!record) return;
+    if (record.steps !== steps.length)
+      throw new Error(`has ${steps.length} of its ${record.steps} steps`);
+    if (found.length === 0 && isScored(record.outcome) && !stored.endsAsRecorded(whole, last))
+      throw new Error(`the rules do not give its outcome, ${record.outcome}`);
+  });
+  return found;
+}
+
+export async function findEpisode({ folder }: OpenRun, number: number): Promise<StoredEpisode> {
+  for await (const episode of readEpisodes(folder)) if (episode.episode === number) return episode;
+  throw new InputError(`--episode: ${folder} has no episode ${number}; they count from 0`);
+}
+
+export async function replayRun(open: OpenRun, only?: StoredEpisode): Promise<ReplayResult> {
+  const result: ReplayResult = {
+    episodes: 0,
+    steps: 0,
+    mismatchCount: 0,
+    mismatches: [],
+    unreadable: [],
+  };
+  const damaged = (place: string): unknown =>
+    result.unreadable.length < MAX_LISTED && result.unreadable.push(place);
+  for await (const episode of only ? [only] : readEpisodes(open.folder, damaged)) {
+    const found = mismatchesOf(open.stored, episode);
+    result.episodes += 1;
+    result.steps += episode.steps.length;
+    result.mismatchCount += found.length;
+    result.mismatches.push(...found.slice(0, MAX_LISTED - result.mismatches.length));
+  }
+  return result;
+}
+
+export function episodeInWords({ stored }: OpenRun, episode: StoredEpisode): string {
+  const { record, steps } = episode;
+  const shown = steps.map((step) =>
+    [
+      `Step ${step.step}`,
+      stored.world.draw(stored.stateAt(episode, step)),
+      ...callsOf(step).map(({ reply }) => reply.replace(/^/gm, "  ")),
+      verdictOf(step) + (step.regret ? `; regret ${step.regret} ${stored.regretUnit}` : ""),
+    ].join("\n"),
+  );
+  return [...shown, `Outcome: ${record?.outcome ?? "unfinished"}`].join("\n\n");
+}

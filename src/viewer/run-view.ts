@@ -1,0 +1,176 @@
+/** Turns a run's episodes, one at a time and in bounded space, into what the page shows. */
+import { isScored, type Outcome, SUCCESSES } from "../loop/outcomes.ts";
+import type { StepRecord } from "../loop/records.ts";
+import { type OpenRun, Recount } from "../records/open-run.ts";
+import { callsOf, verdictOf } from "../records/replay.ts";
+import type { RunSummary } from "../runs/events.ts";
+import { meanFigure, summaryFigures } from "../runs/figures.ts";
+import type { StoredEpisode } from "../runs/read-episodes.ts";
+import type { EpisodeRow, LatencyPoint, RunView, StepView, Table } from "./view.ts";
+
+export interface ViewLimits {
+  /** Of steps, for failures and again for the rest. */
+  readonly characters: number;
+  readonly rows: number;
+  /** Episodes that baselines are worked out on. */
+  readonly sample: number;
+}
+
+const MAX_POINTS = 4000;
+
+const stepMs = ({ latencyMs: ms }: StepRecord): number => ms.observe + ms.orient + ms.decide;
+const rounded = (value: number): number => Number(value.toPrecision(4));
+const isFailure = (outcome: Outcome | undefined): boolean =>
+  outcome === undefined || !SUCCESSES.includes(outcome);
+
+function phaseTable(summary: RunSummary): Table {
+  const { observe, orient, decide, act } = summary.phaseLatencyMs;
+  const samples = {
+    Observe: observe,
+    Orient: orient,
+    Decide: decide,
+    Act: act,
+    "Step, without Act": summary.stepLatencyMs,
+    "First token": summary.timeToFirstTokenMs,
+  };
+  return {
+    title: "Latency in milliseconds",
+    head: ["Phase", "Mean", "p50", "p95", "p99", "Most"],
+    rows: Object.entries(samples)
+      .filter(([, { count }]) => count > 0)
+      .map(([name, sample]) => [
+        name,
+        meanFigure(sample, "", 3),
+        ...[sample.p50, sample.p95, sample.p99, sample.max].map(String),
+      ]),
+  };
+}
+
+export class RunViewBuilder {
+  readonly #open: OpenRun;
+  readonly #limits: ViewLimits;
+  readonly #recount: Recount;
+  readonly #texts = new Map<string, number>();
+  readonly #steps: Record<number, StepView[]> = {};
+  readonly #sample: StoredEpisode[] = [];
+  readonly #kinds = {
+    failures: { rows: [] as EpisodeRow[], count: 0, shown: 0, characters: 0 },
+    others: { rows: [] as EpisodeRow[], count: 0, shown: 0, characters: 0 },
+  };
+  #points: LatencyPoint[] = [];
+  #stride = 1;
+  #stepCount = 0;
+
+  constructor(open: OpenRun, limits: ViewLimits) {
+    this.#open = open;
+    this.#limits = limits;
+    this.#recount = new Recount(open);
+  }
+
+  add(whole: StoredEpisode): void {
+    const { episode, record, steps } = whole;
+    this.#recount.add(whole);
+    for (const step of steps) this.#plot(step);
+    if (record && isScored(record.outcome) && steps[0] && this.#sample.length < this.#limits.sample)
+      this.#sample.push({ ...whole, steps: [steps[0]] });
+    const failed = isFailure(record?.outcome);
+    const kind = this.#kinds[failed ? "failures" : "others"];
+    if (++kind.count > this.#limits.rows) return;
+    const details = [record?.map, record?.puzzle, record?.message ?? record?.reason];
+    const totalMs = steps.reduce((sum, step) => sum + stepMs(step), 0);
+    kind.rows.push({
+      episode,
+      outcome: record?.outcome ?? "unfinished",
+      failed,
+      detail: details.filter((detail) => typeof detail === "string").join(": "),
+      steps: steps.length,
+      latencyMs: steps.length > 0 ? rounded(totalMs / steps.length) : null,
+    });
+    if (kind.characters >= this.#limits.characters) return;
+    const textIndex = (text: string): number => {
+      if (!this.#texts.has(text)) kind.characters += text.length;
+      const index = this.#texts.get(text) ?? this.#texts.size;
+      this.#texts.set(text, index);
+      return index;
+    };
+    const views = steps.map((step) => this.#stepView(whole, step, textIndex));
+    this.#steps[episode] = views;
+    kind.characters += JSON.stringify(views).length;
+    kind.shown += 1;
+  }
+
+  async view(notices: readonly string[] = []): Promise<RunView> {
+    const { name, run, command, stored } = this.#open;
+    const summary = this.#recount.summary();
+    const { failures, others } = this.#kinds;
+    const rows = [...failures.rows, ...others.rows];
+    const player = run.model
+      ? `${run.model.name} on ${run.device?.name ?? "workers"}, guard ${summary.guard}`
+      : `the ${summary.policy} policy`;
+    return {
+      name,
+      description: `${summary.scoredEpisodes} of ${run.plannedEpisodes} ${run.command} episodes with ${player}, seed ${run.seed}. Started ${run.startedAt.slice(0, 16).replace("T", " ")} UTC, SODA ${run.packageVersion}.`,
+      notices: [
+        ...(summary.status === "finished"
+          ? []
+          : ["This run is unfinished. The figures cover the episodes that ended."]),
+        ...summary.notices,
+        ...notices,
+      ],
+      figures: summaryFigures(summary, command.figures(summary)).filter(
+        ([label]) => label !== "Run folder" && label !== "Outcomes",
+      ),
+      outcomes: Object.entries(summary.outcomes).map(([outcome, count]) => ({
+        outcome,
+        count,
+        failed: isFailure(outcome as Outcome),
+      })),
+      yardsticks: this.#sample.length > 0 ? await stored.yardsticks(summary, this.#sample) : [],
+      phases: phaseTable(summary),
+      points: this.#points,
+      stride: this.#stride,
+      rows,
+      omitted:
+        failures.shown + others.shown === failures.count + others.count
+          ? ""
+          : `This page holds the steps of the first ${failures.shown} of ${failures.count} failures and the first ${others.shown} of ${others.count} other episodes, and lists ${rows.length}. "soda replay RUN --episode N" shows any other.`,
+      steps: this.#steps,
+      texts: [...this.#texts.keys()],
+    };
+  }
+
+  #plot(step: StepRecord): void {
+    if (this.#stepCount++ % this.#stride !== 0) return;
+    const { tokens, calls, latencyMs } = step;
+    const written = (calls ?? []).reduce(
+      (sum, call) => sum + (call.tokens?.reply ?? 0),
+      tokens?.reply ?? 0,
+    );
+    this.#points.push({
+      step: this.#stepCount - 1,
+      ms: rounded(stepMs(step)),
+      tokensPerS: written > 0 ? rounded((1000 * written) / latencyMs.decide) : null,
+    });
+    if (this.#points.length < MAX_POINTS) return;
+    this.#stride *= 2;
+    this.#points = this.#points.filter((point) => point.step % this.#stride === 0);
+  }
+
+  #stepView(whole: StoredEpisode, step: StepRecord, textIndex: (text: string) => number): StepView {
+    const { stored } = this.#open;
+    const regret = step.regret === undefined ? "" : `Regret ${step.regret} ${stored.regretUnit} · `;
+    const tokens = step.tokens ? ` · ${step.tokens.reply} reply tokens` : "";
+    return {
+      picture: stored.pictureOf(stored.stateAt(whole, step), step),
+      calls: callsOf(step).map(({ prompt, prefill, reply, rejection }) => ({
+        prompt: prompt.map(({ role, content }) => [role, textIndex(content)]),
+        prefill,
+        reply,
+        refusal: rejection?.message,
+      })),
+      verdict: verdictOf(step),
+      isRefused: step.action === null,
+      measures: `${regret}${stepMs(step).toFixed(1)} ms${tokens}`,
+    };
+  }
+}
