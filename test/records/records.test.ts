@@ -33,7 +33,7 @@ const replay = async (folder: string) => replayRun(await openRun(folder));
 test.each(["strict", "retry", "constrained"] as const)(
   "honest %s runs replay with no mismatch",
   async (guard) => {
-    const settings = { model: MAZE_MODEL, guard, temperature: 2, maxTokens: 70 };
+    const settings = { model: MAZE_MODEL, guard, temperature: 4, maxTokens: 70 };
     const maze = await runMaze({ ...settings, trials: 4, maxSteps: 6, out: scratch() });
     const chess = await match({ ...settings, games: 1, opponent: "random", maxPlies: 10 });
     for (const folder of [maze.folder, chess.out]) {
