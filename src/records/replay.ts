@@ -34,10 +34,9 @@ export function callsOf(step: StepRecord): Call[] {
   ];
 }
 
-export function verdictOf({ action, attempted, rejection, superseded }: StepRecord): string {
+export function verdictOf({ action, rejection, superseded }: StepRecord): string {
   if (action !== null) return `${action} was carried out`;
-  if (rejection)
-    return `${attempted ?? "The reply"} was refused (${rejection.outcome}): ${rejection.message}`;
+  if (rejection) return `Refused (${rejection.outcome}): ${rejection.message}`;
   return superseded === undefined ? "The step was cut short" : `Called off: ${superseded}`;
 }
 

@@ -105,7 +105,7 @@ export class RunViewBuilder {
     const { failures, others } = this.#kinds;
     const rows = [...failures.rows, ...others.rows];
     const player = run.model
-      ? `${run.model.name} on ${run.device?.name ?? "workers"}, guard ${summary.guard}`
+      ? `${run.model.name} on ${run.device?.name ?? "workers"}, guard ${summary.guard}, temperature ${run.settings.temperature}`
       : `the ${summary.policy} policy`;
     return {
       name,

@@ -101,7 +101,7 @@ test("a chess report steps to the illegal move that forfeits", async () => {
   expect(await page.textContent(".verdict")).toBe("e2e4 was carried out");
   expect(await page.textContent(".stages")).toBe("Observeall is wellActe2e4");
   await page.keyboard.press("End");
-  expect(await page.textContent(".verdict")).toContain("a1a5 was refused (illegal_move)");
+  expect(await page.textContent(".verdict")).toMatch(/^Refused \(illegal_move\): a1a5/);
   expect(await page.getAttribute(".cross", "y")).toBe("3.5");
   expect(await page.textContent("main")).toMatch(/Random100.0%.*Paper, SODA-14B/);
 });

@@ -1,6 +1,18 @@
-import { barX, binX, dot, type PlotOptions, plot, rectY, ruleY, text } from "@observablehq/plot";
+import {
+  barX,
+  binX,
+  dot,
+  type PlotOptions,
+  plot,
+  rectY,
+  ruleY,
+  type ScaleOptions,
+  text,
+} from "@observablehq/plot";
 import type { RunView } from "../view.ts";
 import { html, note } from "./dom.ts";
+
+const BINS = 40;
 
 function chart(title: string, options: PlotOptions): HTMLElement {
   const drawn = plot({
@@ -17,18 +29,25 @@ function chart(title: string, options: PlotOptions): HTMLElement {
 
 export function charts({ outcomes, points, stride }: RunView): HTMLElement {
   const fill = "var(--blue)";
-  const overSteps = (title: string, y: string, label: string): HTMLElement =>
+  const times = points.map(({ ms }) => Math.max(0.001, ms));
+  const [least, most] = [Math.min(...times), Math.max(...times)];
+  // One slow step must not squeeze all the others into a single bar.
+  const type = most > 20 * least ? "log" : "linear";
+  const edges = Array.from({ length: BINS + 1 }, (_, i) =>
+    type === "log" ? least * (most / least) ** (i / BINS) : least + ((most - least) * i) / BINS,
+  );
+  const overSteps = (title: string, y: string, scale: ScaleOptions): HTMLElement =>
     chart(title, {
       x: { label: "Step of the run" },
-      y: { label, grid: true },
-      marks: [ruleY([0]), dot(points, { x: "step", y, r: 1.6, fill, fillOpacity: 0.5 })],
+      y: { ...scale, grid: true },
+      marks: [dot(points, { x: "step", y, r: 1.6, fill, fillOpacity: 0.5 })],
     });
   const bars = { x: "count", y: "outcome" };
   const figures = [
     outcomes.length > 0 &&
       chart("Outcomes", {
         height: 50 + 34 * outcomes.length,
-        marginLeft: 110,
+        marginLeft: 130,
         marginRight: 50,
         x: { axis: null },
         y: { label: null, tickSize: 0 },
@@ -43,16 +62,20 @@ export function charts({ outcomes, points, stride }: RunView): HTMLElement {
       }),
     points.length > 0 &&
       chart("Step latency", {
-        x: { label: "ms" },
+        x: { label: "ms", type },
         y: { label: "Steps", grid: true },
         marks: [
-          rectY(points, { ...binX({ y: "count" }, { x: "ms", thresholds: 40 }), fill }),
+          rectY(points, { ...binX({ y: "count" }, { x: "ms", thresholds: edges }), fill }),
           ruleY([0]),
         ],
       }),
-    points.length > 0 && overSteps("Timeline", "ms", "ms"),
+    points.length > 0 &&
+      overSteps("Timeline", "ms", { label: "ms", type, zero: type === "linear" }),
     points.some(({ tokensPerS }) => tokensPerS) &&
-      overSteps("Reply tokens per second of deciding", "tokensPerS", "tokens/s"),
+      overSteps("Reply tokens per second of deciding", "tokensPerS", {
+        label: "tokens/s",
+        zero: true,
+      }),
   ];
   return html(
     "section",

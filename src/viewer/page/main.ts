@@ -33,7 +33,8 @@ function show(run: RunView): void {
     ...run.notices.map((notice) => html("p", { class: "notice" }, notice)),
   );
   const cards = run.figures.map(([label, value]) => {
-    const [, lead = "", rest = value] = /^(\d[\d.]*(?:%| ms| steps))(.*)$/s.exec(value) ?? [];
+    const [, lead = "", rest = value] =
+      /^(\d[\d.]*(?:%| ms| steps| per game))(.*)$/s.exec(value) ?? [];
     return html("div", {}, html("dt", {}, label), html("dd", {}, html("b", {}, lead), rest));
   });
   overview.replaceChildren(html("dl", { class: "cards" }, ...cards));

@@ -19,10 +19,6 @@ const line = (squares: readonly Square[], name: string): SVGElement =>
   });
 const text = ([y, x]: Square, content: string, name: string): SVGElement =>
   svg("text", { x: x + 0.5, y: y + 0.5, class: name }, content);
-const refusal = (from: Square, to: Square): Child[] => [
-  line([from, to], "refused"),
-  text(to, "✕", "cross"),
-];
 
 function frame(rows: string[], cols: string[], label: string, shapes: Child[]): SVGElement {
   return svg(
@@ -44,6 +40,10 @@ function maze(picture: MazePicture, taken: readonly Square[]): SVGElement {
   const numbers = (length = 0): string[] => Array.from({ length }, (_, i) => String(i));
   const [rows, cols] = [numbers(grid.length), numbers(grid[0]?.length)];
   const near = (value: number, count: number): number => Math.max(-1, Math.min(count, value));
+  const aim: Square | undefined = refused && [
+    near(refused[0], rows.length),
+    near(refused[1], cols.length),
+  ];
   return frame(rows, cols, `Maze with the arm at ${arm.join(", ")}`, [
     ...grid.flatMap((row, y) =>
       row.split("").map((mark, x) => cell([y, x], mark === "#" ? "wall" : "floor", 0.03)),
@@ -51,6 +51,7 @@ function maze(picture: MazePicture, taken: readonly Square[]): SVGElement {
     cell(target, "target", 0.1),
     line(shortest, "shortest"),
     line([...taken, arm], "taken"),
+    aim && line([arm, aim], "refused"),
     text(target, "T", "letter"),
     ...(holding ? [] : [cell(object, "object", 0.26), text(object, "O", "letter dark")]),
     svg("circle", {
@@ -60,9 +61,7 @@ function maze(picture: MazePicture, taken: readonly Square[]): SVGElement {
       class: holding ? "arm holding" : "arm",
     }),
     text(arm, "A", "letter light"),
-    ...(refused
-      ? refusal(arm, [near(refused[0], rows.length), near(refused[1], cols.length)])
-      : []),
+    aim && text(aim, "✕", "cross"),
   ]);
 }
 
@@ -87,7 +86,7 @@ function chess({ ranks, flipped, lastMove, move, isRefused }: ChessPicture): SVG
         glyph && text(square, glyph, piece === piece.toLowerCase() ? "piece black" : "piece white")
       );
     }),
-    ...(isRefused && to ? refusal(ends[0] ?? to, to) : []),
+    ...(isRefused && to ? [line(ends, "refused"), text(to, "✕", "cross")] : []),
   ]);
 }
 
