@@ -69,6 +69,7 @@ test("after SIGKILL, a model's run ends as an unbroken one does, from any folder
   writeFileSync(join(cwd, "m.gguf"), readFileSync(MAZE_MODEL));
   const [resumed] = await Promise.all([soda(["resume", out, "--json"]), soda(flags, other)]);
   const { pathLength, tokens } = readJson(other, "run/summary.json");
+  delete tokens.cached; // a new process starts with an empty cache
   expect(JSON.parse(resumed.stdout)).toMatchObject({
     status: "finished",
     episodes: 12,

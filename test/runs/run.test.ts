@@ -62,7 +62,9 @@ test("the bundled model solves mazes, and the summary follows from the record", 
   for (const step of steps) {
     expect(step.reply.endsWith(`Act: ${step.action}`)).toBe(true);
     expect(step.timeToFirstTokenMs).toBeLessThan(step.latencyMs.decide);
-    expect(step.tokens.cached > 0).toBe(step.step > 0);
+    // Only the 17 tokens of the opening turns outlast an episode.
+    if (step.step === 0) expect(step.tokens.cached).toBe(step.episode === 0 ? 0 : 17);
+    else expect(step.tokens.cached).toBeGreaterThan(17);
     expect(step.body.motionS).toBeGreaterThan(0.3);
   }
 });
