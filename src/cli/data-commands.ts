@@ -3,8 +3,7 @@ import { COMMANDS } from "../tasks/registry.ts";
 import { addFlags, type Flags, FROM_FLAGS } from "./flags.ts";
 import { stopOnSignals } from "./signals.ts";
 
-export function addDataCommands(program: Program): void {
-  const group = program.command("data").description("write training data");
+export function addDataCommands(group: Program): void {
   for (const [name, { data }] of COMMANDS) {
     if (!data) continue;
     addFlags(group.command(name).description(data.description), data.schema).action(

@@ -15,6 +15,7 @@ import { addBatchCommands } from "./batch-commands.ts";
 import { addDataCommands } from "./data-commands.ts";
 import { addFlags, type Flags, FROM_FLAGS } from "./flags.ts";
 import { addRecordCommands } from "./record-commands.ts";
+import { addRouteCommands } from "./route-commands.ts";
 import { addRunCommand, inTerminal, JSON_HELP, runInTerminal } from "./run-command.ts";
 import { addSetupCommands } from "./setup-commands.ts";
 
@@ -83,7 +84,9 @@ export function createProgram(): Program {
     );
 
   addRecordCommands(program);
-  addDataCommands(program);
+  const data = program.command("data").description("write training data");
+  addDataCommands(data);
+  addRouteCommands(program, data);
   addBatchCommands(program);
   addSetupCommands(program);
   return program;

@@ -8,6 +8,7 @@ import { openRun, runFolders } from "../records/open-run.ts";
 import { episodeInWords, findEpisode, replayRun } from "../records/replay.ts";
 import { setting, text } from "../runs/setting.ts";
 import { commonSettings, MAX_EPISODES } from "../runs/settings.ts";
+import { readStoredRun } from "../runs/stored-run.ts";
 import { addFlags, type Flags, FROM_FLAGS } from "./flags.ts";
 import { inTerminal, JSON_HELP, summaryInWords } from "./run-command.ts";
 import { printable, say } from "./terminal.ts";
@@ -55,7 +56,11 @@ async function report(folders: string[], flags: Flags): Promise<void> {
     flags,
     FROM_FLAGS,
   );
-  const html = await (await import("../viewer/report.ts")).reportHtml(runFolders(folders));
+  const runs = runFolders(folders);
+  const html =
+    runs.length === 1 && readStoredRun(at(runs, 0)).command === "route"
+      ? await (await import("../studies/routes/report.ts")).routeReportHtml(at(runs, 0))
+      : await (await import("../viewer/report.ts")).reportHtml(runs);
   mkdirSync(dirname(out), { recursive: true });
   writeFileSync(out, html);
   console.log(printable(out));

@@ -67,15 +67,15 @@ export class RunFolder {
   }
 
   write(event: RunEvent): void {
-    if (event.type === "step") this.#appendRow("steps.jsonl", event.step);
+    if (event.type === "step") this.appendRow("steps.jsonl", event.step);
     if (event.type === "episode") {
       if (event.export) this.#append(event.export.file, event.export.text);
-      this.#appendRow("episodes.jsonl", event.episode);
+      this.appendRow("episodes.jsonl", event.episode);
     }
     if (event.type === "end") this.writeJson("summary.json", event.summary);
   }
 
-  #appendRow(name: string, row: object): void {
+  appendRow(name: string, row: object): void {
     this.#append(name, `${JSON.stringify(row)}\n`);
   }
 

@@ -11,6 +11,10 @@ export const COMMANDS: ReadonlyMap<string, Command> = new Map<string, Command>(
 /** The command that a stored run names. */
 export function commandNamed(name: string, place: Place): Command {
   const command = COMMANDS.get(name);
-  if (!command) throw inputErrorAt(place, `this version of SODA has no command ${name}`);
+  if (!command)
+    throw inputErrorAt(
+      place,
+      `is a ${name} run; only ${[...COMMANDS.keys()].join(" and ")} runs work here`,
+    );
   return command;
 }

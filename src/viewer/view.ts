@@ -85,6 +85,7 @@ export interface RunView {
 export interface PageData {
   readonly runs: readonly RunView[];
   readonly comparison?: Table | undefined;
+  readonly routes?: RoutesView;
   readonly isLive?: boolean;
 }
 
@@ -97,4 +98,15 @@ export interface Now {
   readonly picture: Picture | undefined;
   /** The arm from its base to its tip, in metres. */
   readonly arm: readonly (readonly number[])[] | undefined;
+}
+
+export interface Network {
+  readonly pois: readonly { id: string; name: string; x: number; y: number; visits: number }[];
+  readonly edges: readonly { from: string; to: string; count: number }[];
+}
+
+export interface RoutesView {
+  readonly figures: Table;
+  readonly network: Network;
+  readonly routes: readonly { readonly label: string; readonly path: readonly string[] }[];
 }

@@ -164,3 +164,13 @@ test("the live page shows the run and stops it, and another page cannot", async 
   expect(readJson(out, "summary.json").status).toBe("aborted");
   expect(output.stderr).toContain("stopped by the live page");
 });
+
+test("a route report draws the network and the route, with names as text", async () => {
+  const out = scratch();
+  const trips = scratchFile("t.txt", "A -> <img src=x> -> C\nC -> D\n");
+  expect((await soda(["route", trips, "--from", "A", "--to", "C", "--out", out])).status).toBe(0);
+  const page = await report(out);
+  expect(await page.textContent(".verdict")).toBe("A → <img src=x> → C");
+  const count = (mark: string) => page.locator(`[aria-label=${mark}] > *`).count();
+  expect(await Promise.all(["dot", "link", "arrow"].map(count))).toEqual([4, 3, 2]);
+});

@@ -3,6 +3,7 @@ import { charts } from "./charts.ts";
 import { button, html, note, tableSection } from "./dom.ts";
 import { Episodes } from "./episodes.ts";
 import { livePanel } from "./live.ts";
+import { routesPage } from "./routes.ts";
 
 const data: PageData = JSON.parse(document.getElementById("data")?.textContent ?? "");
 const episodes = new Episodes();
@@ -63,6 +64,7 @@ document.addEventListener("keydown", (event) => {
   const action = KEYS[event.key] ?? KEYS[event.key.toLowerCase()];
   if (
     !action ||
+    data.routes ||
     event.target instanceof HTMLInputElement ||
     event.altKey ||
     event.ctrlKey ||
@@ -79,11 +81,12 @@ document.body.append(
     {},
     data.comparison && sideBySide(data.runs),
     data.comparison && tableSection(data.comparison),
+    data.routes && routesPage(data.routes),
     header,
     data.isLive && livePanel(show),
     overview,
     episodes.player.element,
-    episodes.element,
+    !data.routes && episodes.element,
     timing,
   ),
 );
