@@ -111,6 +111,8 @@ test.each([
   "trajID,poiID,startTime\n1,3,20\n1,1,-5\n1,2,20\n",
   "\ufeffMy trips\r\n\r\nSTART TIME;Poi_Id;TRAJID\r\n20;3.0;1\r\n;;\r\n-5;1;1\r\n20;2;1\r\n",
   "trajID\tpoiID\tstartTime\n1\t3\t2024-01-31 14:05\n1\t1\t2024-01-31T15:00:00+02:00\n1\t2\t2024-02-01\n",
+  "trajID,poiID,startTime\n1,3,01.02.2024 9:00\n1,1,31.01.2024\n1,2,01.02.2024 10:00\n",
+  "trajID,poiID,startTime\n1,3,2/1/2024 1:00 PM\n1,1,2/1/2024 2:00 AM\n1,2,2 Mar 2024\n",
   "My trips\n1 → 3->2 \n",
 ])("%j is the trip 1, 3, 2", async (text) => {
   expect((await route(scratchFile("t.csv", text), { from: "1", to: "2" })).path).toEqual([
@@ -123,8 +125,9 @@ test.each([
 test.each([
   ["trajID,startTime\n1,2\n", "t.csv:1: no poiID column"],
   ["trajID,poiID\n1,2\n", "no startTime column; if the rows"],
-  ["trajID,poiID,startTime\n\n1,2,01/02/2024\n", "t.csv:3: startTime: expected"],
+  ["trajID,poiID,startTime\n\n1,2,1.17E+09\n", "t.csv:3: startTime: expected"],
   ["trajID,poiID,startTime\n1,,2\n", "t.csv:2: poiID is empty"],
+  ["trajID,poiID,startTime\n1,1,01/02/2024\n1,2,02/01/2024\n", "whether day or month comes first"],
   ["1 -> -> 2", "t.csv:1: an arrow has no POI"],
   ["1 -> 3", "--to: unknown POI 2"],
 ])("%j is refused", async (text, message) => {

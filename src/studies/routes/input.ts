@@ -1,4 +1,5 @@
 import { statSync } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
 import { at, inputErrorAt } from "../../errors.ts";
 import { filledLines, readText } from "../../files/text.ts";
 import { readEpisodes } from "../../runs/read-episodes.ts";
@@ -6,6 +7,7 @@ import { readStoredRun } from "../../runs/stored-run.ts";
 import { mazeStateOf } from "../../tasks/maze/stored.ts";
 import type { Path } from "./history.ts";
 import { type Column, idOf, readTable } from "./table.ts";
+import { readTime } from "./times.ts";
 
 export interface Poi {
   readonly name: string;
@@ -26,42 +28,44 @@ const TIME: Column = {
   names: ["startTime", "time", "timestamp", "dateTaken"],
   advice: "; if the rows are in visit order, give --file-order",
 };
-const DATE =
-  /^(\d{4})[-/.](\d\d)[-/.](\d\d)(?:[T ](\d\d?:\d\d(?::\d\d(?:\.\d+)?)?))? ?(Z|UTC|[+-]\d\d:?\d\d)?$/i;
 
-/** Seconds. A date with no zone is taken as UTC, so that no clock change reorders a trip. */
-function timeOf(text: string): number {
-  if (/^-?\d+(\.\d+)?$/.test(text)) return Number(text);
-  if (/^-?\d{1,3}([.,'\s]\d{3}){2,}$/.test(text)) return Number(text.replace(/[.,'\s]/g, ""));
-  if (/^-?\d+,(\d\d?|\d{4,})$/.test(text)) return Number(text.replace(",", "."));
-  const [, year, month, day, clock = "00:00", zone = "Z"] = DATE.exec(text) ?? [];
-  const ms = Date.parse(
-    `${year}-${month}-${day}T${clock.replace(/^\d:/, "0$&")}${zone.replace(/^(utc|z)$/i, "Z")}`,
-  );
-  if (year && !Number.isNaN(ms)) return ms / 1000;
-  throw new RangeError(
-    `startTime: expected a number in full or a date like 2024-01-31 14:05, got ${JSON.stringify(text.slice(0, 40))}`,
-  );
+interface Visit {
+  readonly poi: string;
+  readonly dayFirst: number;
+  readonly monthFirst: number;
 }
 
 /** Visits with equal times keep the file's order. */
 function fromVisits(file: string, text: string, fileOrder: boolean): Path[] {
-  const trips = new Map<string, { poi: string; time: number }[]>();
-  readTable(
-    file,
-    text,
-    fileOrder ? [TRIP, POI] : [TRIP, POI, TIME],
-    ([trip = "", poi = "", time = "0"]) => {
-      const visits = trips.get(idOf(trip)) ?? [];
-      if (visits.push({ poi: idOf(poi), time: timeOf(time) }) === 1) trips.set(idOf(trip), visits);
-    },
-  );
-  return [...trips.values()].map((visits) =>
-    visits.sort((a, b) => a.time - b.time).map(({ poi }) => poi),
+  const trips = new Map<string, Visit[]>();
+  const possible = new Set(["dayFirst", "monthFirst"] as const);
+  let isOpen = false;
+  const columns = fileOrder ? [TRIP, POI] : [TRIP, POI, TIME];
+  readTable(file, text, columns, ([trip = "", poi = "", time = "0"]) => {
+    const [dayFirst, monthFirst] = readTime(time);
+    if (Number.isNaN(dayFirst)) possible.delete("dayFirst");
+    if (Number.isNaN(monthFirst)) possible.delete("monthFirst");
+    if (possible.size === 0)
+      throw new RangeError("startTime: some dates have the day first and others the month");
+    isOpen ||= dayFirst !== monthFirst;
+    const visits = trips.get(idOf(trip)) ?? [];
+    if (visits.push({ poi: idOf(poi), dayFirst, monthFirst }) === 1) trips.set(idOf(trip), visits);
+  });
+  const [one = [], other = one] = [...possible]
+    .slice(0, isOpen ? 2 : 1)
+    .map((by) =>
+      [...trips.values()].map((visits) =>
+        visits.toSorted((a, b) => a[by] - b[by]).map(({ poi }) => poi),
+      ),
+    );
+  if (isDeepStrictEqual(one, other)) return one;
+  throw inputErrorAt(
+    { file },
+    "startTime: the order of visits depends on whether day or month comes first; write dates like 2024-01-31",
   );
 }
 
-/** A line with no arrow is a trip of one POI only if another trip names it; else it is a title. */
+/** Above the first arrow, a line that no trip names is a title. */
 function fromArrows(file: string, text: string): Path[] {
   const trips = filledLines(text)
     .filter((row) => !row.text.trimStart().startsWith("#"))
@@ -74,7 +78,7 @@ function fromArrows(file: string, text: string): Path[] {
       return trip;
     });
   const known = new Set(trips.filter(({ length }) => length > 1).flat());
-  return trips.filter((trip) => known.has(at(trip, 0)));
+  return trips.slice(trips.findIndex((trip) => known.has(at(trip, 0))));
 }
 
 /** Each episode is a trip over the cells that the arm stood on, named `row,col`. */

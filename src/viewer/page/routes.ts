@@ -1,4 +1,4 @@
-import { arrow, dot, link, plot, text } from "@observablehq/plot";
+import { arrow, dot, link, plot, type ScaleOptions, text } from "@observablehq/plot";
 import type { RoutesView } from "../view.ts";
 import { html, note, tableSection } from "./dom.ts";
 
@@ -20,9 +20,20 @@ export function routesPage({ figures, network, routes }: RoutesView): HTMLElemen
     ...routes.map(({ label }) => html("option", {}, label)),
   );
   const figure = html("figure", { class: "network" });
+  const zoom = html("input", { type: "checkbox", checked: "" });
   const draw = (): void => {
     const path = routes[choice.selectedIndex]?.path ?? [];
     const legs = path.slice(1).map((to, i) => span(path[i], to));
+    // One far POI would otherwise squeeze a whole city centre into a corner.
+    const scale = (key: "x" | "y"): ScaleOptions => {
+      const values = path.flatMap((id) => pois.get(id)?.[key] ?? []);
+      const [low, high] = [Math.min(...values), Math.max(...values)];
+      const margin = 0.3 * (high - low);
+      return {
+        axis: null,
+        ...(zoom.checked && margin > 0 && { domain: [low - margin, high + margin] }),
+      };
+    };
     const marks = [
       link(edges, { ...ends, stroke: "var(--faint)", strokeOpacity: 0.2, strokeWidth: "width" }),
       dot(network.pois, { x: "x", y: "y", r: "visits", fill: "var(--blue)" }),
@@ -47,17 +58,26 @@ export function routesPage({ figures, network, routes }: RoutesView): HTMLElemen
         width: 900,
         height: 640,
         margin: 40,
-        x: { axis: null },
-        y: { axis: null },
+        x: scale("x"),
+        y: scale("y"),
         r: { range: [2, 11] },
         marks,
       }),
     );
   };
-  choice.addEventListener("change", draw);
+  for (const control of [choice, zoom]) control.addEventListener("change", draw);
   draw();
   const legend = note(
     "Dots grow with visits and lines with trips; a large network shows its busiest part. Arrows are the route.",
   );
-  return html("div", {}, tableSection(figures), html("h2", {}, "Route"), choice, figure, legend);
+  return html(
+    "div",
+    {},
+    tableSection(figures),
+    html("h2", {}, "Route"),
+    choice,
+    html("label", {}, zoom, "Zoom to the route"),
+    figure,
+    legend,
+  );
 }
