@@ -87,7 +87,7 @@ def test_python_chess_plays_any_model_on_a_clock():
     board = chess.Board()
     clock = 10.0
     command = [*SODA, "uci", "--model", "soda-nano-maze"]
-    with chess.engine.SimpleEngine.popen_uci(command, 60) as engine:
+    with chess.engine.SimpleEngine.popen_uci(command, timeout=60) as engine:
         while not board.is_game_over() and board.fullmove_number <= 30:
             since = time.monotonic()
             limit = chess.engine.Limit(white_clock=clock, black_clock=clock)
