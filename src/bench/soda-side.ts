@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { at, Fault } from "../errors.ts";
+import { stepMs } from "../loop/records.ts";
 import { playBatch } from "../runs/batch.ts";
 import type { Sink } from "../runs/events.ts";
 import { openModel } from "../runs/open-model.ts";
@@ -29,9 +30,9 @@ export async function sodaSide({ settings, task }: Prepared, parallel: number): 
       const emit: Sink = (event) => {
         folder.write(event);
         if (event.type !== "step") return;
-        const { episode, action, latencyMs } = event.step;
+        const { episode, action } = event.step;
         at(played.actions, episode).push(action);
-        played.latenciesMs.push(latencyMs.observe + latencyMs.orient + latencyMs.decide);
+        played.latenciesMs.push(stepMs(event.step));
       };
       const before = model.busyMs?.() ?? 0;
       const shared = { settings, supervisor, emit, player: model.info.name, count: () => {} };

@@ -2,6 +2,7 @@ import { open as openFile } from "node:fs/promises";
 import { McapWriter } from "@mcap/core";
 import { FileHandleWritable } from "@mcap/nodejs";
 import { JOINT_NAMES, type Joints } from "../bodies/arm/kinematics.ts";
+import { stepMs } from "../loop/records.ts";
 import type { OpenRun } from "../records/open-run.ts";
 import { readEpisodes } from "../runs/read-episodes.ts";
 import { mazeStateOf } from "../tasks/maze/stored.ts";
@@ -71,11 +72,10 @@ export async function writeMcap({ folder, run }: OpenRun, file: string): Promise
           await send("/scene/table", "foxglove.SceneUpdate", table);
           if (step === steps[0]) await move(arm, await arm.reset(step));
         }
-        const { observe, orient, decide, act } = step.latencyMs;
-        pass(observe + orient + decide);
+        pass(stepMs(step));
         await send("/soda/steps", "soda.Step", step);
         if (arm && step.action !== null) await move(arm, await arm.act(step));
-        else pass(act);
+        else pass(step.latencyMs.act);
       }
       if (record) await send("/soda/episodes", "soda.Episode", record);
     }

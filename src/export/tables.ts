@@ -1,5 +1,6 @@
 /** The SODA paper's tables 4, 7 and 8, with these runs as their rows. */
 import { markdownTable } from "../files/markdown.ts";
+import { stepMs } from "../loop/records.ts";
 import { type OpenRun, Recount } from "../records/open-run.ts";
 import { readEpisodes } from "../runs/read-episodes.ts";
 import type { ChessScore } from "../tasks/chess/score.ts";
@@ -21,8 +22,7 @@ export async function paperTables(runs: readonly OpenRun[]): Promise<string> {
       const { record, steps } = episode;
       if (command !== "maze" || !record) continue;
       const solved = record.outcome === "success";
-      let totalMs = 0;
-      for (const { latencyMs: ms } of steps) totalMs += ms.observe + ms.orient + ms.decide;
+      const totalMs = steps.reduce((sum, step) => sum + stepMs(step), 0);
       trials.push([
         String(record.episode),
         String(record.obstacles),

@@ -47,3 +47,8 @@ export interface EpisodeRecord extends Ending {
 export function elapsedMs(start: number): number {
   return Math.round((performance.now() - start) * 1000) / 1000;
 }
+
+/** A step's latency, as every figure counts it: all but acting. */
+export function stepMs({ latencyMs }: StepRecord): number {
+  return latencyMs.observe + latencyMs.orient + latencyMs.decide;
+}

@@ -1,6 +1,7 @@
 /** Differences between two runs, paired by episode number. */
 import jStat from "jstat";
 import { isScored, SUCCESSES } from "../loop/outcomes.ts";
+import { stepMs } from "../loop/records.ts";
 import { readEpisodes, type StoredEpisode } from "./read-episodes.ts";
 import { type Interval, Z_95 } from "./statistics.ts";
 
@@ -33,7 +34,7 @@ const meanOf = (values: readonly number[]): number =>
 
 export function measure(into: Measures, { episode, record, steps }: StoredEpisode): void {
   if (!record || !isScored(record.outcome)) return;
-  const latencies = steps.map(({ latencyMs: ms }) => ms.observe + ms.orient + ms.decide);
+  const latencies = steps.map(stepMs);
   into.set(episode, {
     success: Number(SUCCESSES.includes(record.outcome)),
     actions: steps.filter(({ action }) => action !== null).length,

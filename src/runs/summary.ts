@@ -1,5 +1,5 @@
 import { isScored, type Outcome, SUCCESSES } from "../loop/outcomes.ts";
-import type { EpisodeRecord, PhaseLatency, StepRecord } from "../loop/records.ts";
+import { type EpisodeRecord, type PhaseLatency, type StepRecord, stepMs } from "../loop/records.ts";
 import {
   type Interval,
   increment,
@@ -77,7 +77,7 @@ export class Tally {
       }
     }
     const times = steps.map((step) => step.latencyMs);
-    this.#step.addGroup(times.map(({ observe, orient, decide }) => observe + orient + decide));
+    this.#step.addGroup(steps.map(stepMs));
     this.#observe.addGroup(times.map(({ observe }) => observe));
     this.#orient.addGroup(times.map(({ orient }) => orient));
     this.#decide.addGroup(times.map(({ decide }) => decide));

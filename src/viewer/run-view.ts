@@ -1,6 +1,6 @@
 /** Turns a run's episodes, one at a time and in bounded space, into what the page shows. */
 import { isScored, type Outcome, SUCCESSES } from "../loop/outcomes.ts";
-import type { StepRecord } from "../loop/records.ts";
+import { type StepRecord, stepMs } from "../loop/records.ts";
 import { type OpenRun, Recount } from "../records/open-run.ts";
 import { callsOf, verdictOf } from "../records/replay.ts";
 import type { RunSummary } from "../runs/events.ts";
@@ -18,7 +18,6 @@ export interface ViewLimits {
 
 const MAX_POINTS = 4000;
 
-const stepMs = ({ latencyMs: ms }: StepRecord): number => ms.observe + ms.orient + ms.decide;
 const rounded = (value: number): number => Number(value.toPrecision(4));
 const isFailure = (outcome: Outcome | undefined): boolean =>
   outcome === undefined || !SUCCESSES.includes(outcome);
