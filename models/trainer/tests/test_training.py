@@ -18,26 +18,51 @@ def test_the_loss_falls_on_the_last_reply_only():
     tokenizer = build_tokenizer([])
     turns = [("user", "q"), ("assistant", "wrong"), ("user", "again"), ("assistant", "right")]
     messages = [{"role": role, "content": content} for role, content in turns]
-    batch = next(pack(itertools.repeat(encode(("", {"messages": messages}), tokenizer)), 1, 70))
+    batch = next(pack(itertools.repeat(encode(("", {"messages": messages}), tokenizer)), 1, 40))
     targets = batch.targets[batch.targets != IGNORED].tolist()
     assert tokenizer.decode(targets, skip_special_tokens=False) == "right<|im_end|>" * 2
     first = int((batch.targets[0] != IGNORED).argmax())
     assert tokenizer.id_to_token(batch.ids[0, first]) == "assistant\n"
 
 
-def test_packed_examples_do_not_see_each_other():
+@pytest.mark.parametrize(("other", "row_tokens"), [([9, 8, 7, 6, 5], 8), ([1, 2, 7, 6, 5], 6)])
+def test_packed_examples_see_only_the_opening_that_they_share(other, row_tokens):
     torch.manual_seed(0)
     shape = Shape(layers=2, width=32, heads=2, feed_forward=32)
     student = Student(shape, [], build_tokenizer([]), torch.device("cpu"))
     torch.nn.init.normal_(student.writing.own)
 
-    def loss(*examples):
-        batch = next(pack(itertools.cycle(examples), 1, 4 * len(examples)))
-        arrays = (batch.ids, batch.positions, batch.targets)
-        return student(*(torch.from_numpy(a).long() for a in arrays))[0].item()
+    def loss(row_tokens, *examples):
+        batch = next(pack(itertools.cycle(examples), 1, row_tokens))
+        assert batch.examples == len(examples)
+        return student(batch)[0].item()
 
-    a, b = Encoded([1, 2, 3, 4, 5], 2), Encoded([9, 8, 7, 6, 5], 2)
-    assert loss(a, b) == pytest.approx((loss(a) + loss(b)) / 2, rel=1e-5)
+    a, b = Encoded([1, 2, 3, 4, 5], 3), Encoded(other, 3)
+    assert loss(row_tokens, a, b) == pytest.approx((loss(4, a) + loss(5, b)) / 2, rel=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("row", "learned"),
+    [
+        ({"text": "a road"}, "a road"),
+        ({"messages": [{"role": "assistant", "content": "abcdef"}], "given": [[1, 3]]}, "adef"),
+    ],
+)
+def test_a_text_is_learned_whole_and_a_given_span_is_not(row, learned):
+    tokenizer = build_tokenizer([])
+    batch = next(pack(itertools.repeat(encode(("", row), tokenizer)), 1, 9))
+    targets = batch.targets[batch.targets != IGNORED].tolist()
+    assert tokenizer.decode(targets, skip_special_tokens=False) == learned + "<|im_end|>"
+
+
+def test_a_run_starts_from_an_earlier_ones_weights(recipe, trained, tmp_path):
+    def first_loss(*overrides):
+        out = tmp_path / str(len(overrides))
+        short = ["--set", "train = {steps = 2, warmup = 1, muon_rate = 1e-4, adam_rate = 1e-5}"]
+        assert main(["train", str(recipe), "--out", str(out), *short, *overrides]) == 0
+        return json.loads((out / "log.jsonl").read_text())["loss"]
+
+    assert first_loss("--set", f"start_from = '{trained}'") < first_loss() / 4
 
 
 @pytest.mark.parametrize("shape", [(2, 16, 48), (2, 48, 16)])
@@ -73,7 +98,8 @@ def test_an_interrupted_run_resumes_from_its_checkpoint(recipe, tmp_path, monkey
         ("", "train.steps=0", "train.steps: Input should be greater than 0"),
         ("\n", "train.steps=1", "holds no rows"),
         ("\n{oops", "train.steps=1", "rows.jsonl:2: not JSON"),
-        ('{"text": "hi"}', "train.steps=1", "rows.jsonl:1: expected `messages`"),
+        ('{"words": "hi"}', "train.steps=1", "rows.jsonl:1: expected `text`, or `messages`"),
+        ("", "start_from='nowhere'", "holds no finished run"),
         ('{"messages": [{"role": "user", "content": ""}]}', "train.steps=1", "the assistant's"),
         ('{"messages": [{"role": "assistant", "content": "long"}]}', "train.row_tokens=2", "fits"),
     ],
@@ -86,6 +112,7 @@ def test_bad_input_exits_with_2_and_its_cause(recipe, tmp_path, capsys, rows, ov
     assert message in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("path", sorted((Path(__file__).parents[1] / "recipes").glob("*.toml")))
-def test_each_recipe_is_valid_and_names_its_world(path):
-    assert load_recipe(path).metadata["soda.world"] == path.stem
+@pytest.mark.parametrize("world", ["maze", "chess"])
+def test_each_recipe_is_valid_and_names_its_world(world):
+    path = Path(__file__).parents[1] / f"recipes/{world}.toml"
+    assert load_recipe(path).metadata["soda.world"] == world

@@ -1,10 +1,15 @@
-"""Packs chat examples into batches of one fixed shape, with the loss on the last reply only."""
+"""Packs examples into batches of one fixed shape.
+
+A chat's loss falls on its last reply, and a plain text's on every token. The examples of a row
+read one copy of the opening that they share with its first.
+"""
 
 import itertools
 import random
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +19,7 @@ from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 from soda_trainer.errors import InputError
 from soda_trainer.recipe import Recipe
 from soda_trainer.sources import Row, endless_rows
-from soda_trainer.vocabulary import START, render
+from soda_trainer.vocabulary import END, START, render
 
 IGNORED = -100
 LOOKAHEAD = 48
@@ -26,32 +31,59 @@ MAX_SKIPPED_IN_A_ROW = 1000
 class Encoded:
     ids: list[int]
     reply_start: int
+    given: tuple[int, ...] = ()
+    """Places in the reply that are read but not learned."""
 
 
 @dataclass(frozen=True)
 class Batch:
-    """Each array is (rows, row_tokens). Positions restart at 0 with every example."""
+    """Each array is (rows, row_tokens). An example's positions go on from its shared opening."""
 
     ids: NDArray[np.int32]
     targets: NDArray[np.int32]
     positions: NDArray[np.int32]
+    starts: NDArray[np.int32]
+    """The column where each token's example starts."""
     examples: int
     too_long: int
+
+
+def _encode_chat(fields: dict[str, Any], tokenizer: Tokenizer) -> Encoded:
+    messages = fields["messages"]
+    if messages[-1]["role"] != "assistant":
+        raise ValueError("the last message must be the assistant's")
+    text = render(messages)
+    spans = fields.get("given", [])
+    encoding = tokenizer.encode(text) if spans else tokenizer.encode_batch_fast([text])[0]
+    ids: list[int] = encoding.ids
+    last_turn = len(ids) - 1 - ids[::-1].index(tokenizer.token_to_id(START) or 0)
+    reply = len(text) - len(END) - len(messages[-1]["content"])
+    given = tuple(
+        i
+        for start, end in spans
+        for i, (offset, _) in enumerate(encoding.offsets)
+        if start <= offset - reply < end
+    )
+    return Encoded(ids, last_turn + 2, given)  # past the start mark and the role
 
 
 def encode(row: Row, tokenizer: Tokenizer) -> Encoded:
     place, fields = row
     try:
-        messages = fields["messages"]
-        ends_with_reply = messages[-1]["role"] == "assistant"
-        text = render(messages)
+        if "messages" in fields:
+            return _encode_chat(fields, tokenizer)
+        return Encoded(tokenizer.encode_batch_fast([END + fields["text"] + END])[0].ids, 1)
+    except ValueError as error:
+        raise InputError(f"{place}: {error}") from error
     except (KeyError, IndexError, TypeError) as error:
-        raise InputError(f"{place}: expected `messages`, each with a role and content") from error
-    if not ends_with_reply:
-        raise InputError(f"{place}: the last message must be the assistant's")
-    ids: list[int] = tokenizer.encode_batch_fast([text])[0].ids
-    last_turn = len(ids) - 1 - ids[::-1].index(tokenizer.token_to_id(START) or 0)
-    return Encoded(ids, reply_start=last_turn + 2)  # past the start mark and the role
+        expected = "`text`, or `messages`, each with a role and content"
+        raise InputError(f"{place}: expected {expected}") from error
+
+
+def _shared_opening(first: Encoded, other: Encoded) -> int:
+    """Stops short of any token that has a target."""
+    limit = min(first.reply_start, other.reply_start) - 1
+    return next((i for i in range(limit) if first.ids[i] != other.ids[i]), limit)
 
 
 def pack(examples: Iterator[Encoded], rows: int, row_tokens: int) -> Iterator[Batch]:
@@ -60,6 +92,7 @@ def pack(examples: Iterator[Encoded], rows: int, row_tokens: int) -> Iterator[Ba
         ids = np.zeros((rows, row_tokens), np.int32)
         targets = np.full_like(ids, IGNORED)
         positions = np.zeros_like(ids)
+        starts = positions + np.arange(row_tokens, dtype=np.int32)
         count = too_long = skipped = 0
         for row in range(rows):
             while len(waiting) < LOOKAHEAD:
@@ -75,18 +108,21 @@ def pack(examples: Iterator[Encoded], rows: int, row_tokens: int) -> Iterator[Ba
             start = 0
             left: list[Encoded] = []
             for example in waiting:
-                end = start + len(example.ids) - 1  # the last token is only ever a target
+                shared = _shared_opening(waiting[0], example) if start else 0
+                end = start + len(example.ids) - 1 - shared  # the last token is only a target
                 if end > row_tokens:
                     left.append(example)
                     continue
-                ids[row, start:end] = example.ids[:-1]
+                ids[row, start:end] = example.ids[shared:-1]
                 reply = example.ids[example.reply_start :]
                 targets[row, end - len(reply) : end] = reply
-                positions[row, start:end] = np.arange(end - start)
+                targets[row, [start + i - 1 - shared for i in example.given]] = IGNORED
+                positions[row, start:end] = np.arange(shared, shared + end - start)
+                starts[row, start:end] = start
                 start = end
                 count += 1
             waiting = left
-        yield Batch(ids, targets, positions, count, too_long)
+        yield Batch(ids, targets, positions, starts, count, too_long)
 
 
 def shuffled(examples: Iterator[Encoded], size: int, rng: random.Random) -> Iterator[Encoded]:

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from transformers import PreTrainedTokenizerFast, Qwen3Config, Qwen3ForCausalLM
 
-from soda_trainer.batches import IGNORED
+from soda_trainer.batches import IGNORED, Batch
 from soda_trainer.recipe import Shape
 from soda_trainer.vocabulary import CHAT_TEMPLATE, END, Word
 
@@ -52,11 +52,11 @@ class Student(nn.Module):
             num_attention_heads=shape.heads,
             num_key_value_heads=shape.heads,
             head_dim=shape.width // shape.heads,
+            rope_parameters={"rope_type": "default", "rope_theta": shape.rope_theta},
             tie_word_embeddings=False,
             eos_token_id=tokenizer.token_to_id(END),
         )
-        # On a CPU the fused kernel's backward pass is slower than plain products.
-        config._attn_implementation = "sdpa" if device.type == "cuda" else "eager"
+        config._attn_implementation = "sdpa"
         self.qwen = Qwen3ForCausalLM(config)
         self.qwen.model.embed_tokens.requires_grad_(False)
         self.qwen.lm_head.requires_grad_(False)
@@ -65,10 +65,15 @@ class Student(nn.Module):
         self.writing = Table(membership, shape.width, scale=0.01)
         self.to(device)
 
-    def forward(self, ids: Tensor, positions: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
-        """The mean loss, and the number of replies with any token wrong. Inputs are (B, T)."""
-        example = (positions == 0).flatten().cumsum(0).view_as(positions)
-        visible = (example[:, :, None] == example[:, None, :]).tril()  # (B, T, T)
+    def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
+        """The mean loss, and the number of replies with any token wrong."""
+        ids, positions, starts, targets = (
+            torch.from_numpy(array).to(self.qwen.device, non_blocking=True).long()  # (B, T)
+            for array in (batch.ids, batch.positions, batch.starts, batch.targets)
+        )
+        columns = torch.arange(ids.size(1), device=ids.device)
+        opening = positions.gather(1, starts)
+        visible = ((columns >= starts[..., None]) | (columns < opening[..., None])).tril()
         dtype = torch.bfloat16 if torch.is_autocast_enabled(ids.device.type) else torch.float32
         mask = torch.zeros_like(visible, dtype=dtype).masked_fill_(~visible, -torch.inf)
         hidden = self.qwen.model(
@@ -77,12 +82,11 @@ class Student(nn.Module):
             attention_mask={"full_attention": mask[:, None]},
             use_cache=False,
         ).last_hidden_state
-        logits = functional.linear(hidden, self.writing()).flatten(0, 1)  # (B * T, V)
-        targets = targets.flatten()
-        loss = functional.cross_entropy(logits, targets, ignore_index=IGNORED)
-        wrong = (logits.argmax(-1) != targets) & (targets != IGNORED)
-        errors = torch.zeros(len(targets) + 1, device=ids.device)
-        return loss, errors.index_add_(0, example.flatten(), wrong.float()).count_nonzero()
+        taught = targets != IGNORED
+        logits = functional.linear(hidden[taught], self.writing())  # (N, V)
+        loss = functional.cross_entropy(logits, targets[taught])
+        example = (starts == columns).flatten().cumsum(0)[taught.flatten()]
+        return loss, example[logits.argmax(-1) != targets[taught]].unique().count_nonzero()
 
     @torch.no_grad()
     def save_pretrained(self, folder: Path) -> None:

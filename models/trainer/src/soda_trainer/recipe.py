@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal, Self
+from typing import Literal, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
 from pydantic import model_validator as validator
@@ -36,6 +36,7 @@ class Shape(Section):
     width: PositiveInt
     heads: PositiveInt
     feed_forward: PositiveInt
+    rope_theta: PositiveFloat = 10_000
 
 
 class Schedule(Section):
@@ -53,6 +54,10 @@ class Schedule(Section):
     workers: PositiveInt = 1
     shuffle: PositiveInt = 4096
     device: Literal["auto", "cpu", "cuda"] = "auto"
+    # Both are on by default on a GPU. On a CPU, compiling needs a C++ compiler, and bfloat16 is
+    # several times faster on some processors and half as fast on others.
+    compile: bool | None = None
+    bfloat16: bool | None = None
     checkpoint_seconds: PositiveFloat = 120
     log_seconds: PositiveFloat = 10
 
@@ -63,12 +68,21 @@ class Recipe(Section):
     data: list[Source] = Field(min_length=1)
     model: Shape
     train: Schedule
+    # The --out folder of an earlier run with the same vocabulary and model.
+    start_from: Path | None = None
     weights: Weights = "f16"
     # Written into the GGUF as string keys.
     metadata: dict[str, str] = {}
 
 
+Kind = TypeVar("Kind", bound=Section)
+
+
 def load_recipe(path: Path, overrides: Sequence[str] = ()) -> Recipe:
+    return load_toml(Recipe, path, overrides)
+
+
+def load_toml(kind: type[Kind], path: Path, overrides: Sequence[str] = ()) -> Kind:
     """Each override is a line of TOML, such as `train.steps=100`."""
     place = str(path)
     try:
@@ -78,9 +92,10 @@ def load_recipe(path: Path, overrides: Sequence[str] = ()) -> Recipe:
             for key, value in tomllib.loads(override).items():
                 is_table = isinstance(value, dict) and key != "vocabulary"
                 fields[key] = fields.get(key, {}) | value if is_table else value
-        return Recipe.model_validate(fields)
+        return kind.model_validate(fields)
     except (OSError, UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
         raise InputError(f"{place}: {error}") from error
     except ValidationError as error:
         first = error.errors()[0]
-        raise InputError(f"{path}: {'.'.join(map(str, first['loc']))}: {first['msg']}") from error
+        parts = [str(path), ".".join(map(str, first["loc"])), first["msg"]]
+        raise InputError(": ".join(filter(None, parts))) from error

@@ -13,6 +13,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import torch
+from tokenizers import Tokenizer
 from torch.optim import AdamW, Optimizer
 
 from soda_trainer.batches import batches
@@ -80,6 +81,19 @@ def _restore(path: Path, student: Student, optimizers: list[Optimizer]) -> Progr
     return Progress(**state["progress"])
 
 
+def _inherit(run: Path, student: Student) -> None:
+    """Takes an earlier run's weights. The optimizers and the schedule start afresh."""
+    try:
+        words = Tokenizer.from_str((run / "model/tokenizer.json").read_text(encoding="utf-8"))
+        student.load_state_dict(torch.load(run / "checkpoint.pt", map_location="cpu")["student"])
+    except OSError as error:
+        raise InputError(f"start_from: {run} holds no finished run: {error}") from error
+    except RuntimeError as error:
+        raise InputError(f"start_from: {run} has another model or vocabulary") from error
+    if words.get_vocab() != student.tokenizer.get_vocab():
+        raise InputError(f"start_from: {run} has another vocabulary")
+
+
 def _claim(out: Path, recipe: Recipe) -> None:
     """A folder belongs to one recipe, so that running the command again resumes it."""
     record = out / "recipe.json"
@@ -99,14 +113,18 @@ def train(recipe: Recipe, folder: Path, out: Path) -> Path:
     torch.manual_seed(schedule.seed)
     device = _device(schedule)
     on_gpu = device.type == "cuda"
-    has_bf16 = torch.cuda.is_bf16_supported() if on_gpu else torch.cpu._is_avx512_bf16_supported()
+    has_bf16 = schedule.bfloat16
+    if has_bf16 is None:
+        has_bf16 = on_gpu and torch.cuda.is_bf16_supported()
     student = Student(recipe.model, words, tokenizer, device)
     optimizers = _optimizers(student, schedule, torch.bfloat16 if has_bf16 else torch.float32)
     checkpoint = out / "checkpoint.pt"
     progress = _restore(checkpoint, student, optimizers) if checkpoint.exists() else Progress()
-    if on_gpu:  # block by block: the blocks are alike, so this compiles once
-        for block in student.qwen.model.layers:
-            block.compile()
+    if recipe.start_from and progress.step == 0:
+        _inherit(folder / recipe.start_from, student)
+    if on_gpu if schedule.compile is None else schedule.compile:
+        for block in student.qwen.model.layers:  # the blocks are alike, so this compiles once
+            block.compile(dynamic=False)
     stream = batches(recipe, folder, tokenizer, progress.step)
 
     totals = torch.zeros(2, device=device)
@@ -116,10 +134,8 @@ def train(recipe: Recipe, folder: Path, out: Path) -> Path:
         asked = time.monotonic()
         batch = next(stream)
         progress.waiting_seconds += time.monotonic() - asked if clock else 0
-        arrays = (batch.ids, batch.positions, batch.targets)
-        inputs = [torch.from_numpy(a).to(device, non_blocking=True).long() for a in arrays]
         with torch.autocast(device.type, torch.bfloat16, enabled=has_bf16):
-            loss, wrong = student(*inputs)
+            loss, wrong = student(batch)
         loss.backward()
         torch.nn.utils.clip_grad_norm_(student.parameters(), 1.0)
         for optimizer in optimizers:
