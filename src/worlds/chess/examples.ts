@@ -4,6 +4,7 @@ import type { Example, Word } from "../example.ts";
 import { NO_ACTION } from "../reply.ts";
 import { RETRY_PHRASES, retryPrompt } from "../retry.ts";
 import {
+  afterUci,
   type Board,
   fileOf,
   kindOf,
@@ -15,10 +16,12 @@ import {
   sideOf,
   squareOf,
 } from "./board.ts";
-import { attackRays, checkersOf, isLegal, reachOf, squaresOf, targetsOf } from "./geometry.ts";
+import { attackRays, checkersOf, isLegal, movesOf } from "./geometry.ts";
 import { ILLEGAL_REASONS, illegal, reasonAgainst } from "./illegal.ts";
 import { BOARD_WORDS, CHESS_PREAMBLE, describeBoard } from "./prompt.ts";
-import { TRACE_WORDS, teachChess } from "./teacher.ts";
+import { drawSlips } from "./slips.ts";
+import { type Teaching, TRACE_WORDS, teachChess } from "./teacher.ts";
+import { TRIAL_WORDS } from "./trial.ts";
 
 /** A position and the engine's move in it. */
 export interface Lesson {
@@ -26,7 +29,9 @@ export interface Lesson {
   readonly move: string;
 }
 
-const FALSE_START_SHARE = 0.08;
+/** `given` holds spans of the reply that the trainer reads but leaves out of the loss. */
+type ChessExample = Example & Partial<Pick<Teaching, "given">>;
+
 const SWAPPED: Readonly<Record<string, string>> = Object.fromEntries(
   Array.from("pnbrqk").flatMap((kind) => [
     [kind, kind.toUpperCase()],
@@ -50,19 +55,13 @@ export function reflected({ board, move }: Lesson, swap: boolean, mirror: boolea
   };
 }
 
-/** A piece that cannot move, by preference one that only its king's safety holds back. */
-function falseStart(board: Board, random: Random): Square | undefined {
-  const stuck = squaresOf(board, board.turn).filter((from) => targetsOf(board, from).length === 0);
-  return random.pickWeighted(stuck, (from) => (reachOf(board, from).length > 0 ? 10 : 1));
-}
-
 /** The prompt after an illegal move by the right piece, or after a reply with no move. */
 function afterMistake(
   prompt: readonly Message[],
   { board, move }: Lesson,
   random: Random,
 ): Message[] {
-  const reasoning = teachChess(board, move).slice(0, -`${TRACE_WORDS.act} ${move}`.length);
+  const reasoning = teachChess(board, move).reply.slice(0, -`\nAct: ${move}`.length);
   const from = random.float() < 0.8 ? squareOf(move) : random.pick(SQUARES);
   const to = random.pick([
     ...attackRays(board.pieces[from] ?? "", from).flat(),
@@ -75,26 +74,28 @@ function afterMistake(
     ? retryPrompt(prompt, reasoning, NO_ACTION)
     : retryPrompt(
         prompt,
-        `${reasoning}${TRACE_WORDS.act} ${wrong}`,
+        `${reasoning}\nAct: ${wrong}`,
         illegal(wrong, reasonAgainst(board, wrong)),
       );
 }
 
-export function chessExample(given: Lesson, retryShare: number, random: Random): Example {
-  const lesson = reflected(given, random.float() < 0.5, random.float() < 0.5);
+export function chessExample(taught: Lesson, retryShare: number, random: Random): ChessExample {
+  const lesson = reflected(taught, random.float() < 0.5, random.float() < 0.5);
   const { board, move } = lesson;
   const asked = describeBoard(board);
   const prompt = random.float() < retryShare ? afterMistake(asked, lesson, random) : asked;
-  const reply = teachChess(
-    board,
-    move,
-    random.float() < FALSE_START_SHARE ? falseStart(board, random) : undefined,
-  );
-  return { messages: [...prompt, { role: "assistant", content: reply }], answers: [move] };
+  const { reply, given } = teachChess(board, move, drawSlips(board, random));
+  return {
+    messages: [...prompt, { role: "assistant", content: reply }],
+    answers: [move],
+    ...(given.length > 0 && { given }),
+  };
 }
 
-/** Checks cause most illegal moves, so they are shown twice as often as they occur. */
-export function showingsOf({ board }: Lesson): number {
+/** Checks cause most illegal moves, and mates end games, so both are shown more than they occur. */
+export function showingsOf({ board, move }: Lesson): number {
+  const after = afterUci(board, move);
+  if (checkersOf(after, after.turn).length > 0 && movesOf(after).length === 0) return 4;
   return checkersOf(board, board.turn).length > 0 ? 2 : 1;
 }
 
@@ -114,7 +115,8 @@ export function chessVocabulary(): Word[] {
   const phrases = [
     ...CHESS_PREAMBLE.map(({ content }) => content),
     ...Object.values(BOARD_WORDS),
-    ...Object.values(TRACE_WORDS),
+    ...TRACE_WORDS,
+    ...Object.values(TRIAL_WORDS),
     ...Object.values(ILLEGAL_REASONS),
     ...RETRY_PHRASES,
   ];
@@ -131,5 +133,16 @@ export function chessVocabulary(): Word[] {
       ],
     })),
   ]);
-  return [...phrases.map((text) => ({ text })), ...onSquares];
+  const { w, b, castling, kingside, queenside, none } = BOARD_WORDS;
+  const openings = [w, b].flatMap((turn) =>
+    [[none], [kingside], [queenside], [kingside, queenside]].map((rights) => ({
+      text: turn + castling + rights.join(""),
+      parts: [turn, ...rights],
+    })),
+  );
+  const spelled = [w, b, castling, kingside, queenside, none].map((text) => ({
+    text,
+    parts: [text],
+  }));
+  return [...phrases.map((text) => ({ text })), ...openings, ...spelled, ...onSquares];
 }

@@ -122,22 +122,6 @@ export function checkersOf(board: Board, side: Side): Square[] {
   return attackersOf(board, kingOf(board, side), other(side));
 }
 
-/** Pieces of the side to move that shield its king, each with the piece that pins it. */
-export function pinsOf(board: Board): [pinned: Square, by: Square][] {
-  const king = kingOf(board, board.turn);
-  const pins: [Square, Square][] = [];
-  for (const kind of ["b", "r"]) {
-    for (const ray of attackRays(kind, king)) {
-      const [near, far] = ray.filter((square) => board.pieces[square]);
-      if (near === undefined || far === undefined) continue;
-      const pinners = [kind, "q"].map((letter) => pieceOf(other(board.turn), letter));
-      if (sideOf(board.pieces[near]) === board.turn && pinners.includes(at(board.pieces, far)))
-        pins.push([near, far]);
-    }
-  }
-  return pins;
-}
-
 /** The squares strictly between two that share a line; none otherwise. */
 export function between(from: Square, to: Square): Square[] {
   const ray = attackRays("q", from).find((squares) => squares.includes(to));

@@ -1,14 +1,24 @@
 import { Chess } from "chess.js";
 import { expect, test } from "vitest";
 import { Random } from "../../../src/random.ts";
-import { afterUci, type Board, boardOf, START_FEN } from "../../../src/worlds/chess/board.ts";
+import {
+  afterUci,
+  type Board,
+  boardOf,
+  nameOf,
+  SQUARES,
+  START_FEN,
+  squareOf,
+} from "../../../src/worlds/chess/board.ts";
 import { chessExample, reflected } from "../../../src/worlds/chess/examples.ts";
 import { readFen } from "../../../src/worlds/chess/fen.ts";
 import { gameFrom, play } from "../../../src/worlds/chess/game.ts";
-import { movesOf } from "../../../src/worlds/chess/geometry.ts";
+import { movesOf, squaresOf } from "../../../src/worlds/chess/geometry.ts";
 import { seededOpenings } from "../../../src/worlds/chess/openings.ts";
 import { makePgn } from "../../../src/worlds/chess/pgn.ts";
+import { drawSlips } from "../../../src/worlds/chess/slips.ts";
 import { teachChess } from "../../../src/worlds/chess/teacher.ts";
+import { trialOf } from "../../../src/worlds/chess/trial.ts";
 import { chessWorld } from "../../../src/worlds/chess/world.ts";
 import { position, world } from "../../support/chess.ts";
 
@@ -38,7 +48,12 @@ test("over random games the legal list, the fast board, reflections and examples
         .sort();
       expect([game.legal.toSorted(), movesOf(game.board).sort()]).toEqual([legal, legal]);
       const lesson = { board: game.board, move: random.pick(legal) };
-      expect(world.parse(teachChess(lesson.board, lesson.move), { game, side: "w" })).toEqual({
+      expect(
+        world.parse(teachChess(lesson.board, lesson.move, drawSlips(game.board, random)).reply, {
+          game,
+          side: "w",
+        }),
+      ).toEqual({
         action: lesson.move,
       });
       const mirrored = reflected(lesson, true, true);
@@ -96,13 +111,36 @@ What is your move? Give Observe, Orient, Decide and Act.`);
   expect(world.describe({ ...state, solution: ["d7d5", "e5d6"] })).toEqual(world.describe(state));
 });
 
-test("the teacher works through a check", () => {
-  expect(teachChess(boardOf("4r1k1/8/8/8/8/8/3N4/R3K3 w - - 0 1"), "d2e4")).toBe(
-    `Observe: my king Ke1, checked by re8, no pins
-Orient: they attack nothing; I attack nothing; around my king d1 f1 e2 by re8 Nd2 f2; to stop the check e2 nothing / e3 nothing / e4 by Nd2 / e5 nothing / e6 nothing / e7 nothing / re8 nothing
-Decide: try Nd2, which sees b1 f1 b3 f3 c4 e4; it can go to e4
+test("the teacher works through a check, and turns down an illegal move first", () => {
+  const slip = { from: squareOf("e1"), to: squareOf("e2") };
+  const { reply, given } = teachChess(boardOf("4r1k1/8/8/8/8/8/3N4/R3K3 w - - 0 1"), "d2e4", [
+    slip,
+  ]);
+  expect(reply).toBe(
+    `Observe: my king Ke1, checked by re8
+Orient: around my king: d1 f1 e2 by re8 f2; to stop the check: re8 e7 e6 e5 e4 by Nd2 e3 e2
+Decide: try Ke1e2, by way of e2; aimed at my king: re8 e7 e6 e5 e4 e3 Ke2, so it is attacked. Try Nd2e4, by way of e4; aimed at my king: re8 e7 e6 e5 Ne4, so it is safe
 Act: d2e4`,
   );
+  expect(given.map((span) => reply.slice(...span))).toEqual([" Ke1e2"]);
+});
+
+test("the teacher's trial accepts exactly the moves that chess.js does", () => {
+  const random = new Random("trials");
+  const passant = "8/8/8/K2pP2r/8/8/8/7k w - d6 0 1";
+  for (const fen of [KIWIPETE, passant, "r3k2r/8/8/8/8/5b2/8/R3K2R w KQkq - 0 1"]) {
+    for (let game = gameFrom(fen); !game.over && game.moves.length < 40; ) {
+      const { board, legal } = game;
+      const accepted = squaresOf(board, board.turn).flatMap((from) =>
+        SQUARES.filter((to) => trialOf(board, { from, to }).endsWith("Act:")).map(
+          (to) => nameOf(from) + nameOf(to),
+        ),
+      );
+      expect(new Set(accepted)).toEqual(new Set(legal.map((move) => move.slice(0, 4))));
+      for (const slip of drawSlips(board, random)) expect(trialOf(board, slip)).toMatch(/Try$/);
+      game = play(game, random.pick(legal));
+    }
+  }
 });
 
 test("seeded openings all differ, lose no material, and do not depend on the order asked", () => {
