@@ -1,45 +1,84 @@
 /**
- * Guesses how a reply goes on, from the model's own last reply. The model checks a whole guess in
- * one pass and keeps only the tokens that it would have chosen itself, so a guess changes speed only.
+ * Guesses how a reply goes on, from the model's own last reply and from what has changed in the
+ * prompt since. The model checks a whole guess in one pass and keeps only the tokens that it would
+ * have chosen itself, so a guess changes speed only.
  */
 
-const MAX_DRAFT = 12;
+const MAX_DRAFT = 32;
 const FIRST_DRAFT = 4;
+const AFTER_A_LANDMARK = 8;
 const LONGEST_MATCH = 8;
+const MAX_REPLACED = 3;
+
+export interface Exchange<Token> {
+  readonly prompt: readonly Token[];
+  readonly reply: readonly Token[];
+}
+
+/** Each token that another has replaced. None, unless the prompts are otherwise the same. */
+function replacements<Token>(before: readonly Token[], now: readonly Token[]): [Token, Token][] {
+  const pairs: [Token, Token][] = [];
+  if (before.length !== now.length) return pairs;
+  for (const [i, token] of now.entries())
+    if (before[i] !== token) pairs.push([before[i] as Token, token]);
+  return pairs.length <= MAX_REPLACED ? pairs : [];
+}
 
 export class Drafter<Token> {
-  readonly #earlier: readonly Token[];
+  readonly #earlier: Token[];
+  /**
+   * Where the earlier reply names something that the prompt has since taken up, such as the cell
+   * that it planned to enter. A new reply tends to turn off after that, or to leave it out.
+   */
+  readonly #overtaken = new Set<number>();
   /** Where in the earlier reply the next token is expected. */
   #cursor = 0;
   #length = FIRST_DRAFT;
   #missesInARow = 0;
 
-  constructor(earlier: readonly Token[]) {
-    this.#earlier = earlier;
+  constructor(last: Exchange<Token> | undefined, prompt: readonly Token[]) {
+    this.#earlier = [...(last?.reply ?? [])];
+    const replaced = replacements(last?.prompt ?? [], prompt);
+    for (const [old, fresh] of replaced) {
+      for (const [i, token] of last?.reply.entries() ?? [])
+        if (token === fresh) this.#overtaken.add(i);
+      // A reply starts by repeating what it was told.
+      const repeated = last?.reply.indexOf(old) ?? -1;
+      if (repeated >= 0) this.#earlier[repeated] = fresh;
+    }
+    if (replaced.length === 1) this.#length = MAX_DRAFT;
   }
 
   guess(): Token[] {
-    return this.#earlier.slice(this.#cursor, this.#cursor + this.#length);
+    let end = this.#cursor + this.#length;
+    for (const place of this.#overtaken) if (place > this.#cursor) end = Math.min(end, place + 1);
+    return this.#earlier.slice(this.#cursor, end);
   }
 
   /** The last `added` tokens of `reply` are new. */
   follow(reply: readonly Token[], added: number): void {
+    const earlier = this.#earlier;
+    const last = reply.at(-1) as Token;
     this.#cursor += added;
-    if (this.#earlier[this.#cursor - 1] === reply.at(-1)) {
+    if (earlier[this.#cursor - 1] === last) {
       this.#length = Math.min(MAX_DRAFT, 2 * this.#length + 2);
       this.#missesInARow = 0;
       return;
     }
     this.#missesInARow = added > 1 ? 0 : this.#missesInARow + 1;
-    this.#length = this.#missesInARow < 2 ? FIRST_DRAFT : this.#missesInARow < 4 ? 2 : 0;
-    this.#cursor = this.#realign(reply);
+    const isUnique = earlier.indexOf(last) === earlier.lastIndexOf(last);
+    const isLandmark = isUnique && earlier.includes(last);
+    if (this.#missesInARow === 0) this.#length = isLandmark ? AFTER_A_LANDMARK : FIRST_DRAFT;
+    else this.#length = isLandmark ? 1 : 0;
+    this.#cursor = this.#realign(reply, this.#missesInARow === 0 && !isUnique);
+    if (this.#overtaken.has(this.#cursor)) this.#cursor += 1;
   }
 
   /**
    * The place whose past agrees best with the reply's end, and the nearest of equals. Staying put
    * supposes that one token took another's place, which is worth as much as one that agrees.
    */
-  #realign(reply: readonly Token[]): number {
+  #realign(reply: readonly Token[], mayStay: boolean): number {
     const earlier = this.#earlier;
     const agreement = (end: number): number => {
       let length = 0;
@@ -50,9 +89,7 @@ export class Drafter<Token> {
         length++;
       return length;
     };
-    const isUnique =
-      earlier.indexOf(reply.at(-1) as Token) === earlier.lastIndexOf(reply.at(-1) as Token);
-    let [best, bestScore] = [this.#cursor, this.#missesInARow === 0 && !isUnique ? 1 : 0];
+    let [best, bestScore] = [this.#cursor, mayStay ? 1 : 0];
     for (let end = 1; end <= earlier.length; end++) {
       const score = agreement(end) - Math.abs(end - this.#cursor) / (earlier.length + 1);
       if (score > bestScore) [best, bestScore] = [end, score];

@@ -5,7 +5,7 @@ import { createSampler, type NativeSampler } from "./addon.ts";
 import type { ChatTemplate } from "./chat-template.ts";
 import type { Completion, CompletionRequest, ModelSession } from "./contracts.ts";
 import { BATCH_TOKENS, type Decoder } from "./decoder.ts";
-import { Drafter } from "./draft.ts";
+import { Drafter, type Exchange } from "./draft.ts";
 import { grammarFor } from "./grammar.ts";
 
 function commonLength(a: readonly Token[], b: readonly Token[]): number {
@@ -29,7 +29,7 @@ export class LlamaSession implements ModelSession {
    */
   #preamble = 0;
   #isNewEpisode = true;
-  #lastReply: readonly Token[] = [];
+  #last: Exchange<Token> | undefined;
 
   constructor(decoder: Decoder, sequence: number, template: ChatTemplate, drafts: boolean) {
     this.#decoder = decoder;
@@ -45,7 +45,7 @@ export class LlamaSession implements ModelSession {
   forget(): Promise<void> {
     return this.#inTurn(async () => {
       this.#isNewEpisode = true;
-      this.#lastReply = [];
+      this.#last = undefined;
     });
   }
 
@@ -82,7 +82,7 @@ export class LlamaSession implements ModelSession {
     let truncated = true;
     try {
       if (opening) request.onText?.(opening);
-      const drafter = new Drafter(this.#drafts && !grammar ? this.#lastReply : []);
+      const drafter = new Drafter(this.#drafts && !grammar ? this.#last : undefined, prompt);
       let unread = prompt.slice(this.#held.length);
       generating: for (;;) {
         const draft = drafter.guess().slice(0, limit - reply.length);
@@ -100,7 +100,7 @@ export class LlamaSession implements ModelSession {
     } finally {
       sampler?.dispose();
     }
-    if (!grammar) this.#lastReply = reply;
+    if (!grammar) this.#last = { prompt, reply };
     return {
       text: opening + model.detokenize(reply, false, prompt.slice(-4)),
       truncated,
