@@ -22,6 +22,13 @@ export interface World<State, Action> {
   /** Why the action is illegal, or undefined when it is legal. */
   check(state: State, action: Action): Rejection | undefined;
   legalActions(state: State): Action[];
+  /**
+   * For actions too many to list, such as one move for each agent: the texts that can follow
+   * `begun` in a legal action's spelling, each with a space before it. None once it is whole.
+   */
+  nextParts?(state: State, begun: string): string[];
+  /** What a refused answer counts as where the task goes on after it, as a dialogue does. */
+  forfeit?(state: State): Action | undefined;
   apply(judged: Judged<State, Action>): State;
   /** Defined once the task is over by its own rules. */
   ending(state: State): Ending | undefined;
@@ -37,6 +44,8 @@ export interface World<State, Action> {
 
 /** One call to a language model. */
 export interface Call {
+  /** Its place in the OODA prompt chain. Of those calls, only `act` gives an answer. */
+  readonly stage?: string;
   readonly prompt: readonly Message[];
   /** The start of the reply, when it was given to the model. */
   readonly prefill?: string;

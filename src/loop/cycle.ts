@@ -109,8 +109,10 @@ export class Cycle<State, Action> {
       draft.thoughtAhead = true;
     } else ahead?.thought.cancel();
     draft.thought ??= new Thought(policy, state, prompt, randomFor(this.steps));
-    const answer = await draft.thought.answer;
+    const given = await draft.thought.answer;
     signal.throwIfAborted();
+    const forfeit = given.rejection && world.forfeit?.(state);
+    const answer: Answer<Action> = forfeit === undefined ? given : { action: forfeit };
     draft.answer = answer;
     draft.verdict = answer.rejection ?? Judged.by(world, state, answer.action);
     this.#end();
@@ -170,6 +172,7 @@ export class Cycle<State, Action> {
     if (!draft?.prompt) return;
     const { state, prompt, answer, verdict, done, latencyMs, thought, superseded } = draft;
     const [first, ...later] = thought?.calls ?? [];
+    const firstRejection = thought?.calls.find(({ rejection }) => rejection)?.rejection;
     const ahead = thought &&
       draft.thoughtAhead && {
         latencyMs: { ...latencyMs, decide: thought.durationMs },
@@ -180,11 +183,12 @@ export class Cycle<State, Action> {
       episode,
       step: this.steps++,
       state: world.record(state),
-      prompt,
+      ...(first?.stage && { stage: first.stage }),
+      prompt: first?.prompt ?? prompt,
       reply: first?.reply ?? "",
       ...(first?.tokens && { tokens: first.tokens }),
       ...(first?.timeToFirstTokenMs && { timeToFirstTokenMs: first.timeToFirstTokenMs }),
-      ...(first?.rejection && { firstRejection: first.rejection }),
+      ...(firstRejection && { firstRejection }),
       ...(later.length > 0 && { calls: later }),
       action: done ? (asked ?? null) : null,
       ...(!done && asked !== undefined && { attempted: asked }),

@@ -14,6 +14,7 @@ export type Outcome =
   | "draw"
   | "loss"
   | "wrong_move"
+  | "wrong_answer"
   | Mistake
   | "repeated_loop"
   | "step_limit"

@@ -9,15 +9,15 @@ export interface PhaseLatency {
 }
 
 /** One line of `steps.jsonl`. Fields about a call describe the first one. */
-export interface StepRecord extends Pick<Call, "tokens" | "timeToFirstTokenMs"> {
+export interface StepRecord extends Pick<Call, "stage" | "tokens" | "timeToFirstTokenMs"> {
   readonly episode: number;
   readonly step: number;
   readonly state: object;
   readonly prompt: readonly Message[];
   readonly reply: string;
-  /** Why a guard refused the first reply. Absent when that reply was legal. */
+  /** Why a guard refused the first answer. Absent when that answer was legal. */
   readonly firstRejection?: Rejection;
-  /** The calls that a guard made after the first. */
+  /** The calls after the first, made by a guard or the prompt chain. */
   readonly calls?: readonly Call[];
   /** What the body carried out and confirmed. */
   readonly action: string | null;

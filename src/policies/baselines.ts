@@ -14,7 +14,15 @@ export function scriptedPolicy<State, Action>(
   };
 }
 
-/** Uniform over the legal actions. */
+/** Uniform over the legal actions, or over each part where a world gives them in parts. */
 export function randomPolicy<State, Action>(world: World<State, Action>): Policy<State, Action> {
-  return scriptedPolicy(world, ({ state, random }) => random.pick(world.legalActions(state)));
+  return scriptedPolicy(world, ({ state, random }) => {
+    if (!world.nextParts) return random.pick(world.legalActions(state));
+    let begun = "";
+    for (let parts; (parts = world.nextParts(state, begun)).length > 0; )
+      begun += random.pick(parts);
+    const answer = world.parse(`Act:${begun}`, state);
+    if (answer.rejection) throw new Error(`the world cannot read its own action,${begun}`);
+    return answer.action;
+  });
 }

@@ -1,5 +1,5 @@
 import type { CompletionRequest, ModelSession } from "../llm/contracts.ts";
-import type { Answer, Policy, Question, World } from "../loop/contracts.ts";
+import type { Answer, Call, Policy, Question, World } from "../loop/contracts.ts";
 import { elapsedMs } from "../loop/records.ts";
 import { reasoningOf, TRUNCATED } from "../worlds/reply.ts";
 import { retryPrompt } from "../worlds/retry.ts";
@@ -11,7 +11,12 @@ export interface ModelPolicyOptions {
   readonly temperature: number;
 }
 
-type Ask = Pick<CompletionRequest, "messages" | "prefill" | "choices">;
+type Ask = Pick<CompletionRequest, "messages" | "prefill" | "choices"> & Pick<Call, "stage">;
+
+export interface Replied<Action> {
+  readonly reply: string;
+  readonly answer: Answer<Action>;
+}
 
 /** Asks a language model. The first call is the same under every guard, and is always unaided. */
 export class ModelPolicy<State, Action> implements Policy<State, Action> {
@@ -28,30 +33,55 @@ export class ModelPolicy<State, Action> implements Policy<State, Action> {
   async decide(question: Question<State>): Promise<Answer<Action>> {
     const { guard, retries } = this.#options;
     let messages = question.prompt;
-    let { reply, answer } = await this.#ask(question, { messages });
+    let { reply, answer } = await this.firstAnswer(question);
 
     if (guard === "constrained" && answer.rejection) return this.chooseLegal(question, reply);
     for (let left = guard === "retry" ? retries : 0; left > 0 && answer.rejection; left--) {
       messages = retryPrompt(messages, reply, answer.rejection);
-      ({ reply, answer } = await this.#ask(question, { messages }));
+      ({ reply, answer } = await this.ask(question, { messages }));
     }
     return answer;
   }
 
   /** Keeps the reasoning of `reply`, and lets the model end it with a legal action only. */
   async chooseLegal(question: Question<State>, reply: string): Promise<Answer<Action>> {
-    const choices = this.#world
-      .legalActions(question.state)
-      .map((action) => ` ${this.#world.spell(action)}`);
-    return (
-      await this.#ask(question, { messages: question.prompt, prefill: reasoningOf(reply), choices })
-    ).answer;
+    const { state, prompt: messages } = question;
+    const world = this.#world;
+    let choices =
+      world.nextParts?.(state, "") ??
+      world.legalActions(state).map((action) => ` ${world.spell(action)}`);
+    for (let begun = ""; ; ) {
+      const prefill = reasoningOf(reply) + begun;
+      const call = await this.call(question, { messages, prefill, choices });
+      const isOffered = choices.includes(call.reply);
+      begun += call.reply;
+      choices = (isOffered && world.nextParts?.(state, begun)) || [];
+      if (choices.length === 0) return this.#judge(question, call, `Act:${begun}`);
+      question.log(call);
+    }
   }
 
-  async #ask(
-    { state, random, signal, log }: Question<State>,
-    ask: Ask,
-  ): Promise<{ reply: string; answer: Answer<Action> }> {
+  protected firstAnswer(question: Question<State>): Promise<Replied<Action>> {
+    return this.ask(question, { messages: question.prompt });
+  }
+
+  /** A call whose reply is judged. */
+  protected async ask(question: Question<State>, ask: Ask): Promise<Replied<Action>> {
+    const call = await this.call(question, ask);
+    return { reply: call.reply, answer: this.#judge(question, call, call.reply) };
+  }
+
+  #judge({ state, log }: Question<State>, call: Call, text: string): Answer<Action> {
+    const parsed: Answer<Action> = call.rejection
+      ? { rejection: call.rejection }
+      : this.#world.parse(text, state);
+    const rejection = parsed.rejection ?? this.#world.check(state, parsed.action);
+    log({ ...call, ...(rejection && { rejection }) });
+    return rejection ? { action: parsed.action, rejection } : parsed;
+  }
+
+  /** The result is not logged yet. It has a rejection only when a token limit cut it short. */
+  protected async call({ random, signal }: Question<State>, { stage, ...ask }: Ask): Promise<Call> {
     const since = performance.now();
     // No token is shorter than a byte.
     const longestChoice = ask.choices && Math.max(...ask.choices.map((c) => Buffer.byteLength(c)));
@@ -62,20 +92,15 @@ export class ModelPolicy<State, Action> implements Policy<State, Action> {
       seed: random.int(0, 2 ** 31 - 1),
       signal,
     });
-    const latencyMs = elapsedMs(since);
-    const parsed: Answer<Action> = truncated
-      ? { rejection: TRUNCATED }
-      : this.#world.parse(ask.choices ? `Act:${text}` : text, state);
-    const rejection = parsed.rejection ?? this.#world.check(state, parsed.action);
-    log({
+    return {
+      ...(stage !== undefined && { stage }),
       prompt: ask.messages,
       ...(ask.prefill !== undefined && { prefill: ask.prefill }),
       reply: text,
       tokens,
       timeToFirstTokenMs,
-      latencyMs,
-      ...(rejection && { rejection }),
-    });
-    return { reply: text, answer: rejection ? { action: parsed.action, rejection } : parsed };
+      latencyMs: elapsedMs(since),
+      ...(truncated && { rejection: TRUNCATED }),
+    };
   }
 }

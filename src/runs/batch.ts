@@ -4,6 +4,7 @@ import type { Policy } from "../loop/contracts.ts";
 import { runEpisode } from "../loop/episode.ts";
 import type { EpisodeRecord, StepRecord } from "../loop/records.ts";
 import { randomPolicy, scriptedPolicy } from "../policies/baselines.ts";
+import { ChainPolicy } from "../policies/chain.ts";
 import { ModelPolicy } from "../policies/model.ts";
 import { Random } from "../random.ts";
 import type { EpisodeEvent, Sink } from "./events.ts";
@@ -41,7 +42,7 @@ export async function playEpisode<State, Action, Facts extends object>(
   const setup = task.setup(episode);
   await session?.forget();
   const policy: Policy<State, Action> = session
-    ? new ModelPolicy(world, session, settings)
+    ? new (settings.policy === "chain" ? ChainPolicy : ModelPolicy)(world, session, settings)
     : settings.policy === "solver"
       ? scriptedPolicy(world, (question) => lane.solve(question))
       : randomPolicy(world);

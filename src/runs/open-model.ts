@@ -2,6 +2,7 @@ import { InputError } from "../errors.ts";
 import type { LanguageModel, ModelInfo } from "../llm/contracts.ts";
 import type { DownloadOptions } from "../llm/download.ts";
 import type { Message, World } from "../loop/contracts.ts";
+import { CHAIN_NOTES } from "../policies/chain.ts";
 import type { CommonSettings, ModelSettings } from "./settings.ts";
 
 /** Allows for a refusal's message, and for a prompt a little longer than the one measured. */
@@ -20,7 +21,7 @@ function modelOf({ model }: ModelSettings): string {
 
 /** Each back end takes long to import, so only a run that uses it pays for that. */
 export async function openModel(
-  settings: ModelSettings & Partial<Pick<CommonSettings, "guard" | "retries">>,
+  settings: ModelSettings & Partial<Pick<CommonSettings, "guard" | "retries" | "policy">>,
   longestPrompt: readonly Message[],
   sessions: number,
   opening: Opening = {},
@@ -33,7 +34,11 @@ export async function openModel(
   const options = { ...settings, ...opening, model: modelOf(settings), sessions, longestPrompt };
   if (isServer(options.model))
     return (await import("../llm/server.ts")).openServer(options.model, options);
-  const replies = { strict: 1, constrained: 2, retry: retries + 1 }[guard];
+  const chained = settings.policy === "chain" ? CHAIN_NOTES : 0;
+  // An empty reply in the longest prompt stands for one of the model's own, earlier in a dialogue.
+  const earlier = longestPrompt.filter(({ role, content }) => role === "assistant" && !content);
+  const replies =
+    earlier.length + chained + { strict: 1, constrained: 2, retry: retries + 1 }[guard];
   const { openLlama } = await import("../llm/llama.ts");
   return openLlama({ ...options, spareTokens: replies * (maxTokens + SLACK_TOKENS) });
 }

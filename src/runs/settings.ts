@@ -70,9 +70,9 @@ export const queueUrl = (): z.ZodString =>
   );
 
 export const commonSettings = {
-  policy: setting(oneOf(["model", "solver", "random"]).default("model"), {
+  policy: setting(oneOf(["model", "chain", "solver", "random"]).default("model"), {
     value: "name",
-    text: "who decides: model, solver or random",
+    text: "who decides: model, chain (the model, one stage at a time), solver or random",
   }),
   guard: setting(oneOf(["strict", "retry", "constrained"]).default("strict"), {
     value: "name",
@@ -119,7 +119,7 @@ export const commonSettings = {
 export type CommonSettings = z.output<z.ZodObject<typeof commonSettings>>;
 
 export function usesModel({ policy }: Pick<CommonSettings, "policy">): boolean {
-  return policy === "model";
+  return policy === "model" || policy === "chain";
 }
 
 /** Checked settings, without the credentials that their URLs may hold. */
