@@ -1,32 +1,13 @@
 """Train, export, and load in llama.cpp through the real runtime."""
 
 import json
-import shlex
-import subprocess
 
 import pytest
-import torch
-from conftest import SODA, llama_cpp
-from transformers import AutoModelForCausalLM, AutoTokenizer, LlamaConfig, LlamaForCausalLM
+from checkpoints import assert_same_predictions, save_random_model, soda
+from transformers import AutoTokenizer
 
 from soda_trainer.cli import main
 from soda_trainer.vocabulary import render
-
-
-def soda(arguments):
-    return subprocess.check_output(shlex.split(f"{SODA} {arguments}"), encoding="utf-8")
-
-
-def assert_same_predictions(checkpoint, gguf, texts):
-    tokenizer = AutoTokenizer.from_pretrained(checkpoint)
-    model = AutoModelForCausalLM.from_pretrained(checkpoint)
-    for text, seen in zip(texts, llama_cpp(gguf, texts), strict=True):
-        assert seen["tokens"] == tokenizer.encode(text)
-        with torch.no_grad():
-            expected = model(torch.tensor([seen["tokens"]])).logits[0, -1].softmax(-1)
-        assert len(seen["next"]) == 20
-        for token, probability in seen["next"].items():
-            assert probability == pytest.approx(expected[int(token)].item(), rel=0.1, abs=1e-4)
 
 
 def test_the_exported_model_plays_in_the_runtime(trained, tmp_path):
@@ -46,20 +27,40 @@ def test_llama_cpp_tokenizes_and_predicts_as_the_checkpoint_does(trained):
     assert_same_predictions(trained / "model", trained / "tiny.gguf", texts)
 
 
-def test_a_llama_checkpoint_exports_too(trained, tmp_path):
-    tokenizer = AutoTokenizer.from_pretrained(trained / "model")
-    torch.manual_seed(0)
-    config = LlamaConfig(
-        vocab_size=len(tokenizer) + 3,
-        hidden_size=64,
-        intermediate_size=64,
-        num_hidden_layers=2,
-        num_attention_heads=4,
-        num_key_value_heads=2,
-        initializer_range=0.2,
-        tie_word_embeddings=True,
-    )
-    LlamaForCausalLM(config).save_pretrained(tmp_path)
-    tokenizer.save_pretrained(tmp_path)
-    assert main(["export", str(tmp_path), "--out", str(tmp_path / "llama.gguf")]) == 0
-    assert_same_predictions(tmp_path, tmp_path / "llama.gguf", ["the order of words matters"])
+LLAMA_3_ROPE = {
+    "rope_type": "llama3",
+    "rope_theta": 500.0,
+    "factor": 8.0,
+    "low_freq_factor": 1.0,
+    "high_freq_factor": 4.0,
+    "original_max_position_embeddings": 32,
+}
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings"),
+    [
+        ("llama", {}),
+        ("llama", {"rope_parameters": LLAMA_3_ROPE}),
+        ("llama", {"attention_bias": True}),
+        ("qwen2", {}),
+    ],
+)
+def test_other_architectures_export_too(tmp_path, kind, settings):
+    save_random_model(tmp_path, kind, tie_word_embeddings=True, **settings)
+    assert main(["export", str(tmp_path), "--out", str(tmp_path / "other.gguf")]) == 0
+    assert_same_predictions(tmp_path, tmp_path / "other.gguf", ["the order of words matters " * 3])
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings", "message"),
+    [
+        ("mistral", {}, "cannot export mistral"),
+        ("llama", {"rope_parameters": {"rope_type": "linear", "factor": 2.0}}, "linear RoPE"),
+        ("qwen2", {"use_sliding_window": True}, "sliding-window"),
+    ],
+)
+def test_what_llama_cpp_would_misread_is_refused(tmp_path, capsys, kind, settings, message):
+    save_random_model(tmp_path, kind, **settings)
+    assert main(["export", str(tmp_path), "--out", str(tmp_path / "other.gguf")]) == 2
+    assert message in capsys.readouterr().err

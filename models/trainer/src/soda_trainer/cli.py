@@ -1,50 +1,123 @@
-"""The `soda-trainer` command."""
+"""The `soda-trainer` command.
+
+PyTorch takes seconds to import, so each command imports it after its usage and recipe errors.
+"""
 
 import argparse
 import os
 import sys
-from collections.abc import Sequence
+from argparse import Namespace
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from soda_trainer.errors import InputError
-from soda_trainer.recipe import load_recipe
+from soda_trainer.finetune.recipe import StageRecipe
+from soda_trainer.recipe import load_recipe, load_toml
+
+
+def _train(args: Namespace) -> object:
+    recipe = load_recipe(args.recipe, args.set)
+    from soda_trainer.export import export
+    from soda_trainer.train import train
+
+    gguf = args.out / f"{recipe.name}.gguf"
+    export(train(recipe, args.recipe.parent, args.out), gguf, recipe.weights, recipe.metadata)
+    return gguf
+
+
+def _stage_recipe(args: Namespace) -> StageRecipe:
+    """With `start_from` made absolute, and `--from` in place of the recipe's own start."""
+    recipe = load_toml(StageRecipe, args.recipe, args.set)
+    start, folder = (args.start, Path()) if args.start else (recipe.start_from, args.recipe.parent)
+    if start is None:
+        if recipe.model is None:
+            raise InputError(f"{args.recipe}: has neither start_from nor model; give --from")
+        return recipe
+    from soda_trainer.finetune.start import locate
+
+    return recipe.model_copy(update={"start_from": locate(start, folder), "model": None})
+
+
+def _sft(args: Namespace) -> object:
+    recipe = _stage_recipe(args)
+    from soda_trainer.finetune.sft import sft
+
+    return sft(recipe, args.recipe.parent, args.out)
+
+
+def _grpo(args: Namespace) -> object:
+    recipe = _stage_recipe(args)
+    from soda_trainer.finetune.grpo import grpo
+
+    return grpo(recipe, args.recipe.parent, args.out)
+
+
+def _merge(args: Namespace) -> object:
+    from soda_trainer.finetune.merge import merge
+
+    merge(args.adapter, args.out)
+    return args.out
+
+
+def _plot(args: Namespace) -> object:
+    from soda_trainer.finetune.curves import plot
+
+    plot(args.runs, args.out)
+    return args.out
+
+
+def _export(args: Namespace) -> object:
+    from soda_trainer.export import export
+
+    export(args.checkpoint, args.out, args.weights, {})
+    return args.out
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="soda-trainer")
     commands = parser.add_subparsers(dest="command", required=True)
-    train = commands.add_parser("train", help="train a recipe's model and export it to GGUF")
-    train.add_argument("recipe", type=Path)
-    train.add_argument("--out", type=Path, required=True, help="a run found there is resumed")
-    train.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="in TOML")
-    export = commands.add_parser("export", help="write a transformers checkpoint as GGUF")
+
+    def add(
+        name: str, run: Callable[[Namespace], object], job: str, out: str
+    ) -> argparse.ArgumentParser:
+        command = commands.add_parser(name, help=job, description=job)
+        command.add_argument("--out", type=Path, required=True, help=out)
+        command.set_defaults(run=run)
+        return command
+
+    resumes = "a run found there is resumed"
+    train = add("train", _train, "train a recipe's model and export it to GGUF", resumes)
+    sft = add("sft", _sft, "fine-tune a model on replies or text, and export it", resumes)
+    grpo = add("grpo", _grpo, "train a model on the SODA paper's reward, and export it", resumes)
+    for command in (train, sft, grpo):
+        command.add_argument("recipe", type=Path)
+        command.add_argument(
+            "--set", action="append", default=[], metavar="KEY=VALUE", help="in TOML"
+        )
+    for command in (sft, grpo):
+        command.add_argument(
+            "--from", dest="start", help="an earlier --out, a checkpoint or a Hugging Face name"
+        )
+    merge = add("merge", _merge, "fold a LoRA adapter into its base model", "a new folder")
+    merge.add_argument("adapter", type=Path)
+    plot = add("plot", _plot, "draw the curves of sft or grpo runs", "a .png, .svg or .pdf file")
+    plot.add_argument("runs", type=Path, nargs="+")
+    export = add("export", _export, "write a transformers checkpoint as GGUF", "the .gguf file")
     export.add_argument("checkpoint", type=Path)
-    export.add_argument("--out", type=Path, required=True, help="the .gguf file")
     export.add_argument("--weights", choices=["f16", "q8_0"], default="f16")
     return parser
-
-
-def _run(args: argparse.Namespace) -> Path:
-    recipe = load_recipe(args.recipe, args.set) if args.command == "train" else None
-    # PyTorch takes seconds to import, so usage and recipe errors come first.
-    from soda_trainer.export import export
-    from soda_trainer.train import train
-
-    out: Path = args.out
-    if recipe is None:
-        export(args.checkpoint, out, args.weights, {})
-        return out
-    gguf = out / f"{recipe.name}.gguf"
-    export(train(recipe, args.recipe.parent, out), gguf, recipe.weights, recipe.metadata)
-    return gguf
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     # Each data worker is one process already.
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    # TRL would otherwise report each run to Hugging Face.
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     try:
-        print(_run(_parser().parse_args(argv)))
+        args = _parser().parse_args(argv)
+        if (result := args.run(args)) is not None:
+            print(result)
     except InputError as error:
         print(f"soda-trainer: {error}", file=sys.stderr)
         return 2

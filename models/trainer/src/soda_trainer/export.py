@@ -1,4 +1,4 @@
-"""Writes a Qwen3 or Llama checkpoint, with its tokenizer and chat template, as a GGUF file."""
+"""Writes a Qwen or Llama checkpoint, with its tokenizer and chat template, as a GGUF file."""
 
 import json
 from collections.abc import Mapping
@@ -7,18 +7,29 @@ from typing import Any
 
 import gguf
 import torch
-from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
+from transformers import (
+    AutoConfig,
+    AutoModelForCausalLM,
+    AutoTokenizer,
+    PreTrainedConfig,
+    TokenizersBackend,
+)
+from transformers.modeling_rope_utils import ROPE_INIT_FUNCTIONS
 
 from soda_trainer.errors import InputError
 from soda_trainer.recipe import Weights
 
-ARCHITECTURES = {"qwen3": gguf.MODEL_ARCH.QWEN3, "llama": gguf.MODEL_ARCH.LLAMA}
+ARCHITECTURES = {
+    "qwen3": gguf.MODEL_ARCH.QWEN3,
+    "qwen2": gguf.MODEL_ARCH.QWEN2,
+    "llama": gguf.MODEL_ARCH.LLAMA,
+}
 Q8_BLOCK = 32
 
 
-def _pre_tokenizer_name(spec: dict[str, Any]) -> str:
+def _pre_tokenizer_name(spec: dict[str, Any] | None) -> str:
     """llama.cpp keeps each way of splitting text under a name."""
-    first = spec.get("pretokenizers", [spec])[0]
+    first: dict[str, Any] = spec.get("pretokenizers", [spec])[0] if spec else {"type": None}
     pattern = first.get("pattern", {}).get("Regex", "")
     if first["type"] == "ByteLevel":
         return "gpt-2"
@@ -31,10 +42,32 @@ def _pre_tokenizer_name(spec: dict[str, Any]) -> str:
     raise InputError("only byte-level BPE tokenizers like Qwen's, Llama 3's or SmolLM's export")
 
 
-def _add_tokenizer(writer: gguf.GGUFWriter, folder: Path, size: int) -> None:
-    spec = json.loads((folder / "tokenizer.json").read_text(encoding="utf-8"))
+def open_exportable(name: str | Path) -> tuple[PreTrainedConfig, TokenizersBackend]:
+    """Reads no weights, so that a model can be refused before it trains."""
+    try:
+        config, tokenizer = AutoConfig.from_pretrained(name), AutoTokenizer.from_pretrained(name)
+    except (OSError, ValueError) as error:
+        raise InputError(f"{name}: cannot be loaded: {str(error).splitlines()[0]}") from error
+    if config.model_type not in ARCHITECTURES:
+        known = ", ".join(ARCHITECTURES)
+        raise InputError(f"{name}: cannot export {config.model_type}, only {known}")
+    rope = config.rope_parameters["rope_type"]
+    if rope != "default" and (config.model_type, rope) != ("llama", "llama3"):
+        raise InputError(f"{name}: cannot export {rope} RoPE")
+    if getattr(config, "sliding_window", None):
+        raise InputError(f"{name}: cannot export sliding-window attention")
+    if not tokenizer.chat_template:
+        raise InputError(f"{name}: the tokenizer has no chat template")
+    if not isinstance(tokenizer, TokenizersBackend):
+        raise InputError(f"{name}: cannot export a SentencePiece tokenizer")
+    _pre_tokenizer_name(json.loads(tokenizer.backend_tokenizer.to_str())["pre_tokenizer"])
+    return config, tokenizer
+
+
+def _add_tokenizer(writer: gguf.GGUFWriter, tokenizer: TokenizersBackend, size: int) -> None:
+    spec = json.loads(tokenizer.backend_tokenizer.to_str())
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre(_pre_tokenizer_name(spec["pre_tokenizer"] or {"type": None}))
+    writer.add_tokenizer_pre(_pre_tokenizer_name(spec["pre_tokenizer"]))
     texts = [f"[PAD{i}]" for i in range(size)]
     kinds = [gguf.TokenType.UNUSED] * size
     for text, i in spec["model"]["vocab"].items():
@@ -47,9 +80,6 @@ def _add_tokenizer(writer: gguf.GGUFWriter, folder: Path, size: int) -> None:
     merges = spec["model"]["merges"]
     writer.add_token_merges([m if isinstance(m, str) else " ".join(m) for m in merges])
 
-    tokenizer: Any = AutoTokenizer.from_pretrained(folder)
-    if not tokenizer.chat_template:
-        raise InputError(f"{folder}: the tokenizer has no chat template")
     writer.add_chat_template(tokenizer.chat_template)
     writer.add_eos_token_id(tokenizer.eos_token_id)
     has_bos = tokenizer.bos_token_id is not None
@@ -59,7 +89,14 @@ def _add_tokenizer(writer: gguf.GGUFWriter, folder: Path, size: int) -> None:
 
 def _interleave_halves(weight: torch.Tensor, heads: int) -> torch.Tensor:
     """llama.cpp's Llama rotates neighbouring pairs; transformers rotates a head's two halves."""
-    return weight.reshape(heads, 2, -1, weight.size(-1)).transpose(1, 2).reshape(weight.shape)
+    return weight.reshape(heads, 2, -1, *weight.shape[1:]).transpose(1, 2).reshape(weight.shape)
+
+
+def _rope_divisors(config: PreTrainedConfig) -> torch.Tensor:
+    """llama.cpp takes Llama 3's scaling as one divisor for each of the plain frequencies."""
+    scaled: torch.Tensor = ROPE_INIT_FUNCTIONS["llama3"](config)[0]
+    exponents = torch.arange(len(scaled)) / len(scaled)
+    return torch.pow(config.rope_parameters["rope_theta"], -exponents) / scaled
 
 
 def _add_tensor(writer: gguf.GGUFWriter, name: str, weight: torch.Tensor, weights: Weights) -> None:
@@ -73,14 +110,13 @@ def _add_tensor(writer: gguf.GGUFWriter, name: str, weight: torch.Tensor, weight
 
 
 def export(folder: Path, out: Path, weights: Weights, metadata: Mapping[str, str]) -> None:
+    if (folder / "adapter_config.json").is_file():
+        raise InputError(f"{folder} is an adapter; run `soda-trainer merge` on it first")
     for name in ("config.json", "tokenizer.json"):
         if not (folder / name).is_file():
             raise InputError(f"{folder}: no {name}; expected a transformers checkpoint")
-    config = AutoConfig.from_pretrained(folder)
-    if config.model_type not in ARCHITECTURES:
-        raise InputError(f"{folder}: cannot export {config.model_type}, only qwen3 and llama")
-    if config.rope_parameters["rope_type"] != "default":
-        raise InputError(f"{folder}: cannot export {config.rope_parameters['rope_type']} RoPE")
+    config, tokenizer = open_exportable(folder)
+    head_size = getattr(config, "head_dim", config.hidden_size // config.num_attention_heads)
 
     partial = out.with_suffix(".partial")
     writer = gguf.GGUFWriter(partial, config.model_type)
@@ -92,13 +128,15 @@ def export(folder: Path, out: Path, weights: Weights, metadata: Mapping[str, str
     writer.add_feed_forward_length(config.intermediate_size)
     writer.add_head_count(config.num_attention_heads)
     writer.add_head_count_kv(config.num_key_value_heads)
-    writer.add_key_length(config.head_dim)
-    writer.add_value_length(config.head_dim)
+    writer.add_key_length(head_size)
+    writer.add_value_length(head_size)
     writer.add_layer_norm_rms_eps(config.rms_norm_eps)
     writer.add_rope_freq_base(config.rope_parameters["rope_theta"])
     for key, value in metadata.items():
         writer.add_string(key, value)
-    _add_tokenizer(writer, folder, config.vocab_size)
+    _add_tokenizer(writer, tokenizer, config.vocab_size)
+    if config.rope_parameters["rope_type"] == "llama3":
+        _add_tensor(writer, "rope_freqs.weight", _rope_divisors(config), weights)
 
     names = gguf.get_tensor_name_map(ARCHITECTURES[config.model_type], config.num_hidden_layers)
     heads = {"q_proj": config.num_attention_heads, "k_proj": config.num_key_value_heads}

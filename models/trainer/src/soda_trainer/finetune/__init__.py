@@ -1,0 +1,1 @@
+"""The SODA paper's two training stages, SFT and GRPO, on TRL, PEFT and accelerate."""
