@@ -111,6 +111,7 @@ def train(recipe: Recipe, folder: Path, out: Path) -> Path:
     words = parse_words(read_rows(recipe.vocabulary, folder))
     tokenizer = build_tokenizer(words)
     torch.manual_seed(schedule.seed)
+    torch.set_flush_denormal(True)  # sharp attention makes many, and a CPU is slow on them
     device = _device(schedule)
     on_gpu = device.type == "cuda"
     has_bf16 = schedule.bfloat16
