@@ -14,7 +14,8 @@ export async function paperTables(runs: readonly OpenRun[]): Promise<string> {
   const [chess, trials, mazes]: [string[][], string[][], string[][]] = [[], [], []];
   for (const open of runs) {
     const { command, model, settings } = open.run;
-    const player = model ? `${model.name}, ${settings.guard}` : settings.policy;
+    const chained = settings.policy === "chain" ? ", chain" : "";
+    const player = model ? `${model.name}, ${settings.guard}${chained}` : settings.policy;
     const name = runs.length > 1 ? `${player} (${open.name})` : player;
     const recount = new Recount(open);
     for await (const episode of readEpisodes(open.folder)) {

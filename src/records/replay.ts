@@ -27,11 +27,11 @@ export interface ReplayResult {
 const MAX_LISTED = 100;
 
 export function callsOf(step: StepRecord): Call[] {
-  const rejection = step.firstRejection ?? (step.calls ? undefined : step.rejection);
-  return [
-    { prompt: step.prompt, reply: step.reply, ...(rejection && { rejection }) },
-    ...(step.calls ?? []),
-  ];
+  const { stage, prompt, reply, calls = [] } = step;
+  const first = step.firstRejection ?? (step.calls ? undefined : step.rejection);
+  // In a prompt chain that went on, the first refusal is a later call's.
+  const rejection = calls.some((call) => call.stage) ? undefined : first;
+  return [{ ...(stage && { stage }), prompt, reply, ...(rejection && { rejection }) }, ...calls];
 }
 
 export function verdictOf({ action, rejection, superseded }: StepRecord): string {
@@ -45,11 +45,15 @@ function rejudge(stored: StoredWorld, episode: StoredEpisode, step: StepRecord):
   const { world } = stored;
   const state = stored.stateAt(episode, step);
   let judged: Judged<unknown, unknown> | undefined;
-  for (const { reply, prefill, rejection } of callsOf(step)) {
+  const calls = callsOf(step);
+  for (const [i, { stage = "act", reply, prefill, rejection }] of calls.entries()) {
     judged = undefined;
+    if (stage !== "act") continue;
+    // An action that was chosen in parts is judged once it is whole.
+    if (prefill !== undefined && calls[i + 1]?.prefill === prefill + reply) continue;
     // Only the back end saw the token limit, and a step that was cut short has no verdict.
     if (rejection ? rejection.outcome === "truncated" : step.action === null) continue;
-    const answer = world.parse(prefill === undefined ? reply : `Act:${reply}`, state);
+    const answer = world.parse((prefill?.slice(prefill.lastIndexOf("Act:")) ?? "") + reply, state);
     const verdict = answer.rejection ?? Judged.by(world, state, answer.action);
     const reason = verdict instanceof Judged ? undefined : verdict.reason;
     if (reason !== rejection?.reason)
@@ -59,6 +63,9 @@ function rejudge(stored: StoredWorld, episode: StoredEpisode, step: StepRecord):
     if (verdict instanceof Judged) judged = verdict;
   }
   if (step.action === null) return undefined;
+  const forfeit = calls.at(-1)?.rejection && world.forfeit?.(state);
+  const forfeited = forfeit === undefined ? undefined : Judged.by(world, state, forfeit);
+  if (forfeited instanceof Judged) judged = forfeited;
   const asked = judged ? world.spell(judged.action) : "no legal action";
   if (!judged || asked !== step.action)
     throw new Error(`${step.action} was carried out, but the reply gives ${asked}`);

@@ -48,8 +48,15 @@ export interface Task<State, Action, Facts extends object, Score extends object>
   readonly episodes: number;
   /** Without one, a run with a model needs `--model`. */
   readonly bundledModel?: string;
-  /** A prompt about as long as any in the run. It sizes the model's context. */
+  /**
+   * A prompt about as long as any in the run. It sizes the model's context. An empty assistant
+   * message stands for one of the model's own earlier replies.
+   */
   readonly longestPrompt: readonly Message[];
+  /** A prompt's earlier messages are the episode's own turns, which `--prompts` must keep. */
+  readonly isDialogue?: boolean;
+  /** Fields of the stored state that give the answer away, which `--prompts` cannot show. */
+  readonly withheld?: readonly string[];
   /** Fields for `run.json`, such as the robot. A run is resumed only while they stay the same. */
   readonly about: object;
   /** It moves or senses something real, so it is never queued. */

@@ -49,7 +49,12 @@ function fill(template: string, values: Values): string {
   });
 }
 
-function reword(own: readonly Message[], prompts: Prompts, fields: Values): Message[] {
+function reword(
+  own: readonly Message[],
+  prompts: Prompts,
+  fields: Values,
+  isDialogue = false,
+): Message[] {
   const values = { observation: at(own, own.length - 1).content, ...fields };
   const ownSystem = own.find(({ role }) => role === "system")?.content ?? "";
   const system = prompts.system === undefined ? ownSystem : fill(prompts.system, values);
@@ -57,9 +62,11 @@ function reword(own: readonly Message[], prompts: Prompts, fields: Values): Mess
     { role: "user", content: user },
     { role: "assistant", content: assistant },
   ]);
+  const earlier = own.slice(0, -1).filter(({ role }) => role !== "system");
   return [
     ...(system === "" ? [] : [{ role: "system", content: system } as const]),
-    ...(examples ?? own.slice(0, -1).filter(({ role }) => role !== "system")),
+    ...(examples ?? []),
+    ...(isDialogue || !examples ? earlier : []),
     { role: "user", content: fill(prompts.user ?? "{{observation}}", values) },
   ];
 }
@@ -69,10 +76,12 @@ export function withPrompts<State, Action, Facts extends object, Score extends o
   file: string,
 ): Task<State, Action, Facts, Score> {
   const { prompts, placeOf } = readPrompts(file);
-  const { world } = task;
+  const { world, isDialogue, withheld = [] } = task;
   const fieldsOf = (state: State): Values => ({
     drawing: world.draw(state),
-    ...world.record(state),
+    ...Object.fromEntries(
+      Object.entries(world.record(state)).filter(([key]) => !withheld.includes(key)),
+    ),
   });
   const sample = fieldsOf(task.setup(0).start);
   for (const key of ["system", "user"] as const) {
@@ -88,9 +97,9 @@ export function withPrompts<State, Action, Facts extends object, Score extends o
     ...task,
     world: {
       ...world,
-      describe: (state) => reword(world.describe(state), prompts, fieldsOf(state)),
+      describe: (state) => reword(world.describe(state), prompts, fieldsOf(state), isDialogue),
     },
-    longestPrompt: reword(task.longestPrompt, prompts, sample),
+    longestPrompt: reword(task.longestPrompt, prompts, sample, isDialogue),
     about: { ...task.about, prompts },
     notices: (model) => [
       ...task.notices(model),

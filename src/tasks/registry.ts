@@ -2,10 +2,11 @@ import { inputErrorAt, type Place } from "../errors.ts";
 import { chessCommand } from "./chess/command.ts";
 import type { Command } from "./command.ts";
 import { mazeCommand } from "./maze/command.ts";
+import { spodCommand } from "./spod/command.ts";
 
 /** Each entry becomes `soda NAME`, `soda data NAME`, and `command: NAME` in a launch file. */
 export const COMMANDS: ReadonlyMap<string, Command> = new Map<string, Command>(
-  [mazeCommand, chessCommand].map((command) => [command.name, command]),
+  [mazeCommand, chessCommand, spodCommand].map((command) => [command.name, command]),
 );
 
 /** The command that a stored run names. */
@@ -14,7 +15,7 @@ export function commandNamed(name: string, place: Place): Command {
   if (!command)
     throw inputErrorAt(
       place,
-      `is a ${name} run; only ${[...COMMANDS.keys()].join(" and ")} runs work here`,
+      `is a ${name} run; only ${[...COMMANDS.keys()].join(", ")} runs work here`,
     );
   return command;
 }

@@ -104,7 +104,7 @@ export class RunViewBuilder {
     const { failures, others } = this.#kinds;
     const rows = [...failures.rows, ...others.rows];
     const player = run.model
-      ? `${run.model.name} on ${run.device?.name ?? "workers"}, guard ${summary.guard}, temperature ${run.settings.temperature}`
+      ? `${run.model.name}${summary.policy === "chain" ? " in the prompt chain" : ""} on ${run.device?.name ?? "workers"}, guard ${summary.guard}, temperature ${run.settings.temperature}`
       : `the ${summary.policy} policy`;
     return {
       name,
@@ -161,7 +161,8 @@ export class RunViewBuilder {
     const tokens = step.tokens ? ` · ${step.tokens.reply} reply tokens` : "";
     return {
       picture: stored.pictureOf(stored.stateAt(whole, step), step),
-      calls: callsOf(step).map(({ prompt, prefill, reply, rejection }) => ({
+      calls: callsOf(step).map(({ stage, prompt, prefill, reply, rejection }) => ({
+        stage,
         prompt: prompt.map(({ role, content }) => [role, textIndex(content)]),
         prefill,
         reply,

@@ -24,7 +24,14 @@ export interface ChessPicture {
   readonly isRefused: boolean;
 }
 
-export type Picture = MazePicture | ChessPicture;
+export interface QuestionPicture {
+  readonly kind: "question";
+  readonly text: string;
+  readonly right: string;
+  readonly given: string | undefined;
+}
+
+export type Picture = MazePicture | ChessPicture | QuestionPicture;
 
 export interface Table {
   readonly title: string;
@@ -34,6 +41,8 @@ export interface Table {
 }
 
 export interface CallView {
+  /** Its place in the OODA prompt chain. */
+  readonly stage?: string | undefined;
   /** Each message's role, and the place of its content in the run's `texts`. */
   readonly prompt: readonly (readonly [role: string, text: number])[];
   readonly prefill?: string | undefined;

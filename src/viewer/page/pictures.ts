@@ -1,4 +1,4 @@
-import type { ChessPicture, MazePicture, Now, Picture, Square } from "../view.ts";
+import type { ChessPicture, MazePicture, Now, Picture, QuestionPicture, Square } from "../view.ts";
 import { type Child, html, note, svg } from "./dom.ts";
 
 const GLYPHS: Record<string, string> = { k: "♚", q: "♛", r: "♜", b: "♝", n: "♞", p: "♟\ufe0e" };
@@ -90,21 +90,27 @@ function chess({ ranks, flipped, lastMove, move, isRefused }: ChessPicture): SVG
   ]);
 }
 
-export function drawPicture(picture: Picture, earlier: readonly Picture[] = []): HTMLElement {
+function question({ text: asked, right, given }: QuestionPicture): Child[] {
+  const mark =
+    given === right
+      ? `✓ ${right} is right.`
+      : `✕ It answered ${given ?? "nothing"}; ${right} is right.`;
+  return [html("pre", { class: "question" }, asked), note(mark)];
+}
+
+function shapesOf(picture: Picture, earlier: readonly Picture[]): Child[] {
+  if (picture.kind === "question") return question(picture);
+  if (picture.kind === "chess")
+    return [chess(picture), note("Shaded: the opponent's move. Line: this move. ✕: refused.")];
   const taken = earlier.flatMap((before) => (before.kind === "maze" ? [before.arm] : []));
-  return picture.kind === "maze"
-    ? html(
-        "figure",
-        {},
-        maze(picture, taken),
-        note("Arm, Object, Target. Solid: the path taken. Dotted: a shortest way on. ✕: refused."),
-      )
-    : html(
-        "figure",
-        {},
-        chess(picture),
-        note("Shaded: the opponent's move. Line: this move. ✕: refused."),
-      );
+  return [
+    maze(picture, taken),
+    note("Arm, Object, Target. Solid: the path taken. Dotted: a shortest way on. ✕: refused."),
+  ];
+}
+
+export function drawPicture(picture: Picture, earlier: readonly Picture[] = []): HTMLElement {
+  return html("figure", {}, ...shapesOf(picture, earlier));
 }
 
 /** From the side and from above, turned so that the side view faces the tip. */

@@ -4,9 +4,9 @@ import { drawPicture } from "./pictures.ts";
 
 const STAGE = /^[ \t#*_]{0,8}(observe|orient|decide|act)[*_]{0,2}:[*_]{0,2}|(<think>)|<\/think>/gim;
 
-export function stages(reply: string): HTMLElement {
+export function stages(reply: string, opening = "Reply"): HTMLElement {
   const list = html("dl", { class: "stages" });
-  let [name, start] = ["Reply", 0];
+  let [name, start] = [opening, 0];
   const close = (end?: number): void => {
     const body = reply.slice(start, end).trim();
     if (body) list.append(html("dt", {}, name), html("dd", {}, body));
@@ -22,7 +22,7 @@ export function stages(reply: string): HTMLElement {
 
 function call(
   { texts }: RunView,
-  { prompt, prefill = "", reply, refusal }: CallView,
+  { stage, prompt, prefill = "", reply, refusal }: CallView,
   isLast: boolean,
 ): Child[] {
   const messages = prompt.flatMap(([role, text]) => [
@@ -30,8 +30,10 @@ function call(
     html("dd", {}, texts[text]),
   ]);
   return [
-    stages(prefill + reply),
-    !isLast && html("p", { class: "verdict bad" }, `Refused, and asked again: ${refusal}`),
+    stages(prefill + reply, stage),
+    !isLast &&
+      refusal !== undefined &&
+      html("p", { class: "verdict bad" }, `Refused, and asked again: ${refusal}`),
     html(
       "details",
       {},

@@ -1,0 +1,50 @@
+import type { z } from "zod";
+import { at, Fault } from "../../errors.ts";
+import { Random } from "../../random.ts";
+import type { Example, Word } from "../../worlds/example.ts";
+import { RETRY_PHRASES } from "../../worlds/retry.ts";
+import { type Lessons, spodExample, spodValues } from "../../worlds/spod/examples.ts";
+import { STAGE_HEADINGS } from "../../worlds/stages.ts";
+import { vocabularyOf, wholeNumbers } from "../../worlds/vocabulary.ts";
+import { CATEGORIES, type Category, type spodDataSettings } from "./settings.ts";
+
+/** Rounding alone spoils an example very rarely, so this many in a row is a bug. */
+const MAX_FLAWED = 3;
+/** Enough examples of a task to meet each of its phrases. */
+const PHRASE_EXAMPLES = 300;
+
+/** An example that fails a check is dropped, and another is drawn. */
+function checkedExample(task: Category, lessons: Lessons, random: Random): Example {
+  for (let flawed = 1; ; flawed++) {
+    const example = spodExample(task, lessons, random);
+    if (typeof example !== "string") return example;
+    if (flawed === MAX_FLAWED) throw new Fault(`${task} examples keep failing a check: ${example}`);
+  }
+}
+
+function vocabulary(tasks: readonly Category[]): Word[] {
+  const numbers = [...wholeNumbers(0, 15), ...wholeNumbers(0, 9).map((n) => `-${n}`)];
+  const values = [
+    ...[...STAGE_HEADINGS, ...RETRY_PHRASES].map((text) => ({ text })),
+    ...numbers.map((n) => ({ text: ` ${n}`, parts: [`number ${n}`] })),
+  ];
+  const words = tasks.flatMap((task) => {
+    const random = new Random("spod phrases", task);
+    const texts = Array.from({ length: PHRASE_EXAMPLES }, () =>
+      checkedExample(task, { turns: 3, retryShare: 0 }, random).messages.map(
+        ({ content }) => content,
+      ),
+    );
+    return vocabularyOf([...values, ...spodValues(task)], texts.flat());
+  });
+  return vocabularyOf(words, []);
+}
+
+export function* spodRows(settings: z.output<typeof spodDataSettings>): Generator<object> {
+  const { tasks = CATEGORIES, seed } = settings;
+  if (settings.vocabulary) return yield* vocabulary(tasks);
+  for (let i = 0; i < settings.examples; i++) {
+    const task = at(tasks, i % tasks.length);
+    yield { task, ...checkedExample(task, settings, new Random("spod example", seed, i)) };
+  }
+}

@@ -1,0 +1,42 @@
+import { z } from "zod";
+import { whole } from "../../files/fields.ts";
+import { dataSettings } from "../../runs/data.ts";
+import { setting } from "../../runs/setting.ts";
+import { commonSettings } from "../../runs/settings.ts";
+import { DIALOGUE_TURNS, SPOD_TASKS } from "../../worlds/spod/names.ts";
+import { taskList } from "../task-list.ts";
+
+export const CATEGORIES = [...SPOD_TASKS] as const;
+export type Category = (typeof CATEGORIES)[number];
+
+export const spodSettings = z.strictObject({
+  tasks: setting(taskList(SPOD_TASKS, "; `soda control` runs the control tasks").optional(), {
+    value: "names",
+    text: `some of ${SPOD_TASKS.join(",")} (default: all)`,
+    many: true,
+  }),
+  items: setting(whole(1, 100_000).default(100), {
+    value: "n",
+    text: "questions or dialogues for each task",
+  }),
+  ...commonSettings,
+});
+
+export type SpodSettings = z.output<typeof spodSettings>;
+
+export const spodDataSettings = z.strictObject({
+  tasks: setting(taskList(CATEGORIES).optional(), {
+    value: "names",
+    text: `some of ${CATEGORIES.join(",")} (default: all)`,
+    many: true,
+  }),
+  turns: setting(whole(1, DIALOGUE_TURNS).default(DIALOGUE_TURNS), {
+    value: "n",
+    text: "the most turns that a dialogue's example holds",
+  }),
+  ...dataSettings,
+  examples: setting(whole(1, 1e9).default(143_000), {
+    value: "n",
+    text: "how many, shared evenly among the tasks",
+  }),
+});

@@ -1,0 +1,18 @@
+/** SPOD-Bench's tasks by tier, in the column order of the SODA paper's table 2. */
+export const TIERS = {
+  basic: ["OLD", "SP", "RD", "MP"],
+  complex: ["PS", "MR", "MPR", "DPR", "DR"],
+  dialogue: ["DRM", "SRM", "MRM", "CMM"],
+} as const;
+
+export const SPOD_TASKS = [...TIERS.basic, ...TIERS.complex, ...TIERS.dialogue] as const;
+export type SpodTask = (typeof SPOD_TASKS)[number];
+
+export const LETTERS = ["A", "B", "C", "D"] as const;
+export type Letter = (typeof LETTERS)[number];
+
+export const DIALOGUE_TURNS = 10;
+
+export function turnsIn(task: SpodTask): number {
+  return TIERS.dialogue.some((name) => name === task) ? DIALOGUE_TURNS : 1;
+}

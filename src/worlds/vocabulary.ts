@@ -1,0 +1,24 @@
+import type { Word } from "./example.ts";
+
+const NUMBER = " ?\\(?-?\\d+(?:\\.\\d+)?";
+
+function patternOf(text: string): string {
+  const literal = text.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&");
+  if (/\d$/.test(text)) return `${literal}(?!\\.?\\d)`;
+  return /[a-z]$/i.test(text) ? `${literal}(?![a-zA-Z])` : literal;
+}
+
+/** `values`, then every phrase that stands between values and numbers in `texts`. Each once. */
+export function vocabularyOf(values: readonly Word[], texts: Iterable<string>): Word[] {
+  const words = new Map(values.map((word) => [word.text, word]));
+  const longestFirst = [...words.keys()].sort((a, b) => b.length - a.length);
+  const value = new RegExp([...longestFirst.map(patternOf), NUMBER].join("|"));
+  for (const whole of texts)
+    for (const text of whole.split(value)) if (text.length > 1) words.set(text, { text });
+  return [...words.values()];
+}
+
+/** Both ends are included. */
+export function wholeNumbers(min: number, max: number): number[] {
+  return Array.from({ length: max - min + 1 }, (_, i) => min + i);
+}
