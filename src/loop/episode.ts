@@ -17,7 +17,7 @@ export interface EpisodeResult<State> {
 }
 
 function nameOf(value: StateValue): string {
-  return typeof value === "string" ? value : nameOf(value.loop ?? "");
+  return typeof value === "string" ? value : nameOf(value.running ?? value.loop ?? "");
 }
 
 export async function runEpisode<State, Action>(

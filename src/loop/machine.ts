@@ -1,4 +1,4 @@
-import { assign, fromPromise, setup } from "xstate";
+import { assign, setup } from "xstate";
 import { messageOf } from "../errors.ts";
 import type { Cycle } from "./cycle.ts";
 import type { Ending } from "./outcomes.ts";
@@ -8,11 +8,17 @@ type Phases = Pick<
   Cycle<unknown, unknown>,
   "limits" | "reset" | "observe" | "orient" | "decide" | "check" | "act" | "record" | "halt"
 >;
-type Work = (signal: AbortSignal) => Promise<Ending | undefined | void>;
+type Phase = Exclude<keyof Phases, "limits">;
+
+/** Each names its state, so that a result which comes after that state was left is ignored. */
+type Event =
+  | { readonly type: `${string}.done` }
+  | { readonly type: "STOP" | `${string}.ended`; readonly ending: Ending };
 
 interface Context {
   readonly cycle: Phases;
   readonly ending: Ending;
+  readonly leaving: AbortController;
 }
 
 export const HALT_TIMEOUT_MS = 10_000;
@@ -27,14 +33,20 @@ const ooda = setup({
     context: {} as Context,
     input: {} as Phases,
     output: {} as Ending,
-    events: {} as { type: "STOP"; ending: Ending },
-  },
-  actors: {
-    work: fromPromise<Ending | undefined, Work>(
-      async ({ input, signal }) => (await input(signal)) ?? undefined,
-    ),
+    events: {} as Event,
   },
   actions: {
+    // An invoked actor for each phase would cost more than all the rest of a simulated step.
+    work({ context, self }, { state, phase }: { state: string; phase: Phase }) {
+      const report = (ending: Ending | undefined | void): void => {
+        if (self.getSnapshot().status !== "active") return;
+        self.send(ending ? { type: `${state}.ended`, ending } : { type: `${state}.done` });
+      };
+      context.cycle[phase](context.leaving.signal).then(report, (error: unknown) =>
+        report(faultOf(error)),
+      );
+    },
+    abort: ({ context }) => context.leaving.abort(),
     // The first fault is the cause; a later ending never hides it.
     end: assign({
       ending: ({ context }, ending: Ending) =>
@@ -49,29 +61,18 @@ const ooda = setup({
 
 type StateConfig = Parameters<typeof ooda.createStateConfig>[0];
 
+const endFromEvent = {
+  type: "end",
+  params: ({ event }: { event: Event }) => ("ending" in event ? event.ending : faultOf(event.type)),
+} as const;
+
 /** Runs one phase, then goes to `next`. An ending or an error goes to `exit` instead. */
-function phase(
-  name: Exclude<keyof Phases, "limits">,
-  next: string,
-  exit = "#halt",
-): NonNullable<StateConfig["invoke"]> {
+function runs(state: string, phase: Phase, next: string, exit = "#halt"): StateConfig {
   return {
-    src: "work",
-    input:
-      ({ context }: { context: Context }) =>
-      (signal: AbortSignal) =>
-        context.cycle[name](signal),
-    onDone: [
-      {
-        guard: ({ event }) => event.output !== undefined,
-        target: exit,
-        actions: { type: "end", params: ({ event }) => event.output as Ending },
-      },
-      { target: next },
-    ],
-    onError: {
-      target: exit,
-      actions: { type: "end", params: ({ event }) => faultOf(event.error) },
+    entry: { type: "work", params: { state, phase } },
+    on: {
+      [`${state}.done`]: next,
+      [`${state}.ended`]: { target: exit, actions: endFromEvent },
     },
   };
 }
@@ -79,46 +80,51 @@ function phase(
 const endWith = (ending: Ending, target = "#halt") =>
   ({ target, actions: { type: "end", params: ending } }) as const;
 
-const STOP = {
-  target: "#halt",
-  actions: { type: "end", params: ({ event }: { event: { ending: Ending } }) => event.ending },
-} as const;
-
 /**
  * One episode. Every way out passes through `halt`, which waits for the body to stand still:
- * leaving a state only signals its work to abort, and does not wait for it.
+ * leaving `running` only signals its work to abort, and does not wait for it.
  */
 export const oodaMachine = ooda.createMachine({
   id: "ooda",
-  context: ({ input }) => ({ cycle: input, ending: { outcome: "aborted" } }),
+  context: ({ input }) => ({
+    cycle: input,
+    ending: { outcome: "aborted" },
+    leaving: new AbortController(),
+  }),
   output: ({ context }) => context.ending,
-  initial: "reset",
+  initial: "running",
   states: {
-    reset: { invoke: phase("reset", "loop"), on: { STOP } },
-    loop: {
-      initial: "observe",
-      on: { STOP },
-      after: { episode: endWith({ outcome: "time_limit", reason: "episode" }) },
+    running: {
+      initial: "reset",
+      on: { STOP: { target: "halt", actions: endFromEvent } },
+      exit: "abort",
       states: {
-        observe: { invoke: phase("observe", "orient") },
-        orient: { invoke: phase("orient", "decide") },
-        decide: {
-          invoke: phase("decide", "check"),
-          after: { step: endWith({ outcome: "time_limit", reason: "step" }) },
+        reset: runs("reset", "reset", "loop"),
+        loop: {
+          initial: "observe",
+          after: { episode: endWith({ outcome: "time_limit", reason: "episode" }) },
+          states: {
+            observe: runs("observe", "observe", "orient"),
+            orient: runs("orient", "orient", "decide"),
+            decide: {
+              ...runs("decide", "decide", "check"),
+              after: { step: endWith({ outcome: "time_limit", reason: "step" }) },
+            },
+            check: runs("check", "check", "act"),
+            act: runs("act", "act", "record"),
+            record: runs("record", "record", "observe"),
+          },
         },
-        check: { invoke: phase("check", "act") },
-        act: { invoke: phase("act", "record") },
-        record: { invoke: phase("record", "observe") },
       },
     },
     halt: {
       id: "halt",
-      invoke: phase("halt", "close", "close"),
+      ...runs("halt", "halt", "close", "close"),
       after: {
         [HALT_TIMEOUT_MS]: endWith(faultOf("the body did not confirm that it stopped"), "close"),
       },
     },
-    close: { invoke: phase("record", "done", "done") },
+    close: runs("close", "record", "done", "done"),
     done: { type: "final" },
   },
 });
