@@ -6,11 +6,19 @@ import { at } from "./errors.ts";
 
 /** A stream of random numbers that depends on its labels alone, such as `("maze", seed, 37)`. */
 export class Random {
-  readonly #generator: ReturnType<typeof xoroshiro128plusFromState>;
+  readonly #labels: readonly (string | number)[];
+  #seeded: ReturnType<typeof xoroshiro128plusFromState> | undefined;
 
   constructor(...labels: readonly (string | number)[]) {
-    const digest = createHash("sha256").update(JSON.stringify(labels)).digest();
-    this.#generator = xoroshiro128plusFromState([0, 4, 8, 12].map((i) => digest.readInt32LE(i)));
+    this.#labels = labels;
+  }
+
+  /** Made on first use: most steps draw nothing. */
+  get #generator(): ReturnType<typeof xoroshiro128plusFromState> {
+    if (this.#seeded) return this.#seeded;
+    const digest = createHash("sha256").update(JSON.stringify(this.#labels)).digest();
+    this.#seeded = xoroshiro128plusFromState([0, 4, 8, 12].map((i) => digest.readInt32LE(i)));
+    return this.#seeded;
   }
 
   /** Both ends are included. */

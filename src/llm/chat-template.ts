@@ -1,7 +1,7 @@
-import { Template } from "@huggingface/jinja";
 import type { LlamaModel, Token } from "node-llama-cpp";
 import { inputErrorAt, messageOf } from "../errors.ts";
 import type { Message } from "../loop/contracts.ts";
+import { Jinja } from "./jinja.ts";
 
 export interface RenderedPrompt {
   readonly tokens: Token[];
@@ -29,7 +29,7 @@ export class ChatTemplate {
   readonly #boundary: RegExp;
   readonly #tokensOf = new Map<string, Token[]>();
   readonly #pieces = new Map<Token, string>();
-  #template: Template | undefined;
+  #template: Jinja | undefined;
 
   constructor(model: LlamaModel, file: string) {
     const source = model.fileInfo.metadata.tokenizer.chat_template;
@@ -57,9 +57,8 @@ export class ChatTemplate {
     const text = this.#apply(messages.map((m) => ({ ...m, content: this.#asText(m.content) })));
     const opening = /<think>\s*$/.exec(text)?.[0] ?? "";
     const rest = prefill.startsWith(opening) ? prefill.slice(opening.length) : prefill;
-    const tokens = (text + this.#asText(rest))
-      .split(this.#boundary)
-      .flatMap((turn) => this.#tokenize(turn));
+    const turns = (text + this.#asText(rest)).split(this.#boundary);
+    const tokens = ([] as Token[]).concat(...turns.map((turn) => this.#tokenize(turn)));
     const { bos, shouldPrependBosToken } = this.#model.tokens;
     if (shouldPrependBosToken && bos !== null && tokens[0] !== bos) tokens.unshift(bos);
     return { tokens, opening: prefill === "" ? opening : "" };
@@ -75,13 +74,12 @@ export class ChatTemplate {
 
   #apply(messages: readonly Message[]): string {
     try {
-      this.#template ??= new Template(this.#source);
-      return this.#template.render({
-        messages,
+      this.#template ??= new Jinja(this.#source, {
         add_generation_prompt: true,
         bos_token: this.#model.tokens.bosString ?? "",
         eos_token: this.#model.tokens.eosString ?? "",
       });
+      return this.#template.render(messages);
     } catch (error) {
       throw inputErrorAt({ file: this.#file }, `its chat template failed: ${messageOf(error)}`);
     }

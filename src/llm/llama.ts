@@ -33,6 +33,7 @@ const ONE_THREAD_PARAMETERS = 20e6;
 const MIN_REPLY_TOKENS = 64;
 /** With more sequences than this a batch is full already, and wrong guesses only add work. */
 const MAX_DRAFTING_SEQUENCES = 2;
+const MAX_CONTEXTS = 16;
 
 /** A GPU compiles a kernel for each batch size on first use, for seconds. That is no step's latency. */
 async function warmUp(decoder: Decoder, promptTokens: number): Promise<void> {
@@ -47,11 +48,11 @@ async function warmUp(decoder: Decoder, promptTokens: number): Promise<void> {
 
 /**
  * How many sequences each context gets. A large model's cores share each token of one context. A
- * small one gets a context for each core, as far as Node's thread pool can run them at once.
+ * small one gains more from drafts than from batches, so it gets many contexts, which Node's thread
+ * pool runs side by side.
  */
-function shareOut(sessions: number, contextsThatFit: number): number[] {
-  const pool = Number(process.env.UV_THREADPOOL_SIZE) || 4;
-  const contexts = Math.max(1, Math.min(sessions, contextsThatFit, pool));
+function shareOut(sessions: number, mostContexts: number): number[] {
+  const contexts = Math.max(1, Math.min(sessions, mostContexts));
   return Array.from({ length: contexts }, (_, i) => Math.floor((sessions + i) / contexts));
 }
 
@@ -106,7 +107,7 @@ export async function openLlama(options: LlamaOptions): Promise<LanguageModel> {
     }
     for (const sequences of shareOut(
       options.sessions,
-      onCpu && isSmall ? Math.floor(cores / threads) : 1,
+      onCpu && isSmall && threads === 1 ? MAX_CONTEXTS : 1,
     )) {
       const context = await model
         .createContext({

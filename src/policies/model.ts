@@ -89,7 +89,7 @@ export class ModelPolicy<State, Action> implements Policy<State, Action> {
       ...ask,
       maxTokens: longestChoice ?? this.#options.maxTokens,
       temperature: this.#options.temperature,
-      seed: random.int(0, 2 ** 31 - 1),
+      seed: this.#options.temperature > 0 ? random.int(0, 2 ** 31 - 1) : 0,
       signal,
     });
     return {

@@ -33,13 +33,26 @@ interface Path {
   jointsAt(progress: number, near: Joints): Joints;
 }
 
+/** A simulated arm starts each move from exactly the same joints, again and again. */
+const LINES = new WeakMap<Workcell, Map<string, Trajectory>>();
+const MAX_LINES = 1024;
+
 export function planLine(workcell: Workcell, from: Joints, to: Vec3): Trajectory {
+  const lines = LINES.get(workcell) ?? new Map<string, Trajectory>();
+  LINES.set(workcell, lines);
+  const key = `${from.join()} ${to.join()}`;
+  const line = lines.get(key) ?? planNewLine(workcell, from, to);
+  if (lines.size < MAX_LINES) lines.set(key, line);
+  return line;
+}
+
+function planNewLine(workcell: Workcell, from: Joints, to: Vec3): Trajectory {
   const start = workcell.tipOf(from);
   const line = add(to, start, -1);
   return timed(workcell, from, {
     metres: separation(start, to),
     jointsAt(progress, near) {
-      const tip = add(start, line, progress);
+      const tip = progress === 1 ? to : add(start, line, progress);
       const joints = workcell.jointsFor(tip, near);
       if (!joints)
         throw new Fault(`the arm cannot reach [${tip.map((m) => m.toFixed(3)).join(", ")}]`);
