@@ -92,7 +92,7 @@ def pack(examples: Iterator[Encoded], rows: int, row_tokens: int) -> Iterator[Ba
         ids = np.zeros((rows, row_tokens), np.int32)
         targets = np.full_like(ids, IGNORED)
         positions = np.zeros_like(ids)
-        starts = positions + np.arange(row_tokens, dtype=np.int32)
+        starts = np.tile(np.arange(row_tokens, dtype=np.int32), (rows, 1))
         count = too_long = skipped = 0
         for row in range(rows):
             while len(waiting) < LOOKAHEAD:
