@@ -18,7 +18,8 @@ export interface World<State, Action> {
   /** Raised whenever the text that a model sees changes. */
   readonly promptVersion: number;
   describe(state: State): Message[];
-  parse(reply: string, state: State): Answer<Action>;
+  /** Where `reply` only ends a reply that took several calls, `whole` is all of that one. */
+  parse(reply: string, state: State, whole?: string): Answer<Action>;
   /** Why the action is illegal, or undefined when it is legal. */
   check(state: State, action: Action): Rejection | undefined;
   legalActions(state: State): Action[];

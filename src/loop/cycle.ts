@@ -28,7 +28,9 @@ export interface EpisodeParts<State, Action> {
   readonly untilRunning?: () => Promise<void>;
   readonly limits: Limits;
   /** Measured after the action, so it reaches neither the policy nor the latencies. */
-  readonly regretOf?: ((state: State, action: Action) => number | Promise<number>) | undefined;
+  readonly regretOf?:
+    | ((state: State, action: Action) => number | undefined | Promise<number>)
+    | undefined;
   readonly onStep: (step: StepRecord) => void;
 }
 

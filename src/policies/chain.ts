@@ -72,8 +72,9 @@ export class ChainPolicy<State, Action> extends ModelPolicy<State, Action> {
       notes.push(headed(name, note));
     }
     const messages = extended(question.prompt, at(requests, 3)(notes));
-    const { reply, answer } = await this.ask(question, { messages, stage: "act" });
-    return { reply: [...notes, headed("Act", withoutThinking(reply).trim())].join("\n"), answer };
+    return this.ask(question, { messages, stage: "act" }, (reply) =>
+      [...notes, headed("Act", withoutThinking(reply).trim())].join("\n"),
+    );
   }
 
   async #write(

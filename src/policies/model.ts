@@ -56,7 +56,8 @@ export class ModelPolicy<State, Action> implements Policy<State, Action> {
       const isOffered = choices.includes(call.reply);
       begun += call.reply;
       choices = (isOffered && world.nextParts?.(state, begun)) || [];
-      if (choices.length === 0) return this.#judge(question, call, `Act:${begun}`);
+      if (choices.length === 0)
+        return this.#judge(question, call, `Act:${begun}`, prefill + call.reply);
       question.log(call);
     }
   }
@@ -65,16 +66,21 @@ export class ModelPolicy<State, Action> implements Policy<State, Action> {
     return this.ask(question, { messages: question.prompt });
   }
 
-  /** A call whose reply is judged. */
-  protected async ask(question: Question<State>, ask: Ask): Promise<Replied<Action>> {
+  /** A call whose reply is judged. `completed` joins it to what earlier calls wrote. */
+  protected async ask(
+    question: Question<State>,
+    ask: Ask,
+    completed = (reply: string): string => reply,
+  ): Promise<Replied<Action>> {
     const call = await this.call(question, ask);
-    return { reply: call.reply, answer: this.#judge(question, call, call.reply) };
+    const reply = completed(call.reply);
+    return { reply, answer: this.#judge(question, call, call.reply, reply) };
   }
 
-  #judge({ state, log }: Question<State>, call: Call, text: string): Answer<Action> {
+  #judge({ state, log }: Question<State>, call: Call, text: string, whole: string): Answer<Action> {
     const parsed: Answer<Action> = call.rejection
       ? { rejection: call.rejection }
-      : this.#world.parse(text, state);
+      : this.#world.parse(text, state, whole);
     const rejection = parsed.rejection ?? this.#world.check(state, parsed.action);
     log({ ...call, ...(rejection && { rejection }) });
     return rejection ? { action: parsed.action, rejection } : parsed;
