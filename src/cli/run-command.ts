@@ -1,8 +1,10 @@
 import type { Command as Program } from "commander";
+import { z } from "zod";
 import { Fault } from "../errors.ts";
 import type { RunSummary } from "../runs/events.ts";
 import { summaryFigures } from "../runs/figures.ts";
 import type { RunOptions } from "../runs/run.ts";
+import { settingHelp } from "../runs/setting.ts";
 import type { Command } from "../tasks/command.ts";
 import type { Launch } from "../tasks/launch.ts";
 import { addFlags, type Flags, FROM_FLAGS } from "./flags.ts";
@@ -49,9 +51,22 @@ export function runInTerminal(
 }
 
 export function addRunCommand(program: Program, command: Command): void {
-  addFlags(program.command(command.name).description(command.description), command.schema)
-    .option("--json", JSON_HELP)
-    .action(({ json, ...settings }: Flags) =>
-      runInTerminal({ command, settings, origin: FROM_FLAGS }, json),
-    );
+  const { name, description, schema, argument } = command;
+  const flags = z.object(
+    Object.fromEntries(Object.entries(schema.shape).filter(([key]) => key !== argument)),
+  );
+  const own = addFlags(program.command(name).description(description), flags).option(
+    "--json",
+    JSON_HELP,
+  );
+  if (argument !== undefined) {
+    own.argument(`<${argument}>`, settingHelp.get(schema.shape[argument])?.text);
+    // A flag with many values would swallow an argument that follows it.
+    for (const option of own.options) option.variadic = false;
+  }
+  own.action(() => {
+    const { json, ...given }: Flags = own.opts();
+    const settings = argument === undefined ? given : { ...given, [argument]: own.args[0] };
+    return runInTerminal({ command, settings, origin: FROM_FLAGS }, json);
+  });
 }

@@ -1,9 +1,12 @@
-/** The SODA paper's tables 4, 7 and 8, with these runs as their rows. */
+/** The SODA paper's tables 2, 3, 4, 7 and 8, with these runs as their rows. */
 import { markdownTable } from "../files/markdown.ts";
 import { stepMs } from "../loop/records.ts";
 import { type OpenRun, Recount } from "../records/open-run.ts";
+import type { RunSummary } from "../runs/events.ts";
 import { readEpisodes } from "../runs/read-episodes.ts";
+import { type AccuracyScore, accuracyTable } from "../tasks/accuracy.ts";
 import type { ChessScore } from "../tasks/chess/score.ts";
+import type { ControlScore } from "../tasks/control/score.ts";
 import type { MazeScore } from "../tasks/maze/score.ts";
 
 const fixed = (value: number | null, digits: number, scale = 1): string =>
@@ -12,6 +15,11 @@ const seconds = (ms: number | null): string => (ms === null ? "-" : (ms / 1000).
 
 export async function paperTables(runs: readonly OpenRun[]): Promise<string> {
   const [chess, trials, mazes]: [string[][], string[][], string[][]] = [[], [], []];
+  const control: string[][] = [];
+  const benchmarks = {
+    spod: [] as [string, AccuracyScore][],
+    space: [] as [string, AccuracyScore][],
+  };
   for (const open of runs) {
     const { command, model, settings } = open.run;
     const chained = settings.policy === "chain" ? ", chain" : "";
@@ -34,6 +42,17 @@ export async function paperTables(runs: readonly OpenRun[]): Promise<string> {
       ]);
     }
     const summary = recount.summary();
+    if (command === "spod" || command === "space")
+      benchmarks[command].push([name, summary as RunSummary & AccuracyScore]);
+    if (command === "control")
+      for (const [task, score] of Object.entries((summary as RunSummary & ControlScore).tasks))
+        control.push([
+          name,
+          task,
+          fixed(score.success.rate, 2, 100),
+          fixed(score.steps.mean, 2),
+          fixed(score.teacherSteps.mean, 2),
+        ]);
     const success = fixed(summary.successRate, 2, 100);
     const { legalMoves, pathLength, match } = summary as Partial<ChessScore & MazeScore>;
     if (match && legalMoves)
@@ -47,9 +66,18 @@ export async function paperTables(runs: readonly OpenRun[]): Promise<string> {
     if (pathLength)
       mazes.push([name, success, fixed(pathLength.mean, 2), seconds(summary.stepLatencyMs.mean)]);
   }
-  const table = (title: string, head: string, rows: string[][]): string =>
-    rows.length === 0 ? "" : `## ${title}\n\n${markdownTable(head.split("|"), rows)}\n\n`;
+  const table = (title: string, head: string | string[], rows: string[][]): string =>
+    rows.length === 0
+      ? ""
+      : `## ${title}\n\n${markdownTable(typeof head === "string" ? head.split("|") : head, rows)}\n\n`;
+  const accuracies = (title: string, players: [string, AccuracyScore][]): string => {
+    const { tasks, rows } = accuracyTable(players);
+    return table(`${title}, accuracy (%) with 95% intervals`, ["Model", ...tasks], rows);
+  };
   return (
+    accuracies("Table 2: SPOD-Bench regenerated", benchmarks.spod) +
+    accuracies("Table 3: SPACE", benchmarks.space) +
+    table("Control tasks", "Model|Task|Success (%)|Mean steps|Teacher's mean steps", control) +
     table(
       "Table 4: chess",
       "Model|Max legal moves|Min legal moves|Mean legal moves|Completion (%)",

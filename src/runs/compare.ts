@@ -19,12 +19,15 @@ export interface Comparison {
   readonly actions: Difference;
   /** Of each episode's mean. */
   readonly stepLatencyMs: Difference;
+  /** For a benchmark of questions: over all turns, by task. */
+  readonly accuracy?: Readonly<Record<string, Difference>>;
 }
 
 interface Measured {
   readonly success: number;
   readonly actions: number;
   readonly latencyMs: number | undefined;
+  readonly marks?: { readonly task: string; readonly turns: number; readonly share: number };
 }
 
 export type Measures = Map<number, Measured>;
@@ -35,7 +38,11 @@ const meanOf = (values: readonly number[]): number =>
 export function measure(into: Measures, { episode, record, steps }: StoredEpisode): void {
   if (!record || !isScored(record.outcome)) return;
   const latencies = steps.map(stepMs);
+  const { task, turns, correct } = record;
+  const isMarked =
+    typeof task === "string" && typeof turns === "number" && typeof correct === "number";
   into.set(episode, {
+    ...(isMarked && { marks: { task, turns, share: correct / turns } }),
     success: Number(SUCCESSES.includes(record.outcome)),
     actions: steps.filter(({ action }) => action !== null).length,
     latencyMs: steps.length > 0 ? meanOf(latencies) : undefined,
@@ -72,34 +79,57 @@ export function rateDifference(differences: readonly number[]): Difference {
   };
 }
 
+/** A dialogue is one pair, since its turns are not independent. */
+function accuracyDifferences(first: Measures, second: Measures): [string, Difference][] {
+  const tasks = new Map<string, { turns: number; differences: number[] }>();
+  for (const [episode, { marks: before }] of first) {
+    const after = second.get(episode)?.marks;
+    if (!before || after?.task !== before.task) continue;
+    const task = tasks.get(before.task) ?? { turns: before.turns, differences: [] };
+    tasks.set(before.task, task);
+    task.differences.push(after.share - before.share);
+  }
+  return [...tasks].map(([name, { turns, differences }]) => [
+    name,
+    turns === 1 ? rateDifference(differences) : meanDifference(differences),
+  ]);
+}
+
 export function compare(first: Measures, second: Measures): Comparison {
-  const differences = (key: keyof Measured): number[] =>
+  const differences = (key: Exclude<keyof Measured, "marks">): number[] =>
     [...first].flatMap(([episode, { [key]: before }]) => {
       const after = second.get(episode)?.[key];
       return before === undefined || after === undefined ? [] : after - before;
     });
   const successes = differences("success");
+  const accuracy = accuracyDifferences(first, second);
   return {
     pairs: successes.length,
     successRate: rateDifference(successes),
     actions: meanDifference(differences("actions")),
     stepLatencyMs: meanDifference(differences("latencyMs")),
+    ...(accuracy.length > 0 && { accuracy: Object.fromEntries(accuracy) }),
   };
 }
 
 export const COMPARISON_HEADINGS = ["Pairs", "Success, points", "Actions", "Step latency, ms"];
 
+export function differenceFigure(
+  { mean, ci95 }: Difference,
+  scale: number,
+  digits: number,
+): string {
+  const signed = (value: number): string =>
+    (value > 0 ? "+" : "") + (value * scale).toFixed(digits);
+  if (mean === null) return "no data";
+  return signed(mean) + (ci95 ? ` [${ci95.map(signed).join(", ")}]` : "");
+}
+
 export function comparisonCells(comparison: Comparison): string[] {
-  const cell = ({ mean, ci95 }: Difference, scale: number, digits: number): string => {
-    const signed = (value: number): string =>
-      (value > 0 ? "+" : "") + (value * scale).toFixed(digits);
-    if (mean === null) return "no data";
-    return signed(mean) + (ci95 ? ` [${ci95.map(signed).join(", ")}]` : "");
-  };
   return [
     String(comparison.pairs),
-    cell(comparison.successRate, 100, 1),
-    cell(comparison.actions, 1, 2),
-    cell(comparison.stepLatencyMs, 1, 2),
+    differenceFigure(comparison.successRate, 100, 1),
+    differenceFigure(comparison.actions, 1, 2),
+    differenceFigure(comparison.stepLatencyMs, 1, 2),
   ];
 }

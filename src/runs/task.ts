@@ -17,7 +17,10 @@ export interface Lane<State, Action> {
   bodyFor(start: State): Body<State, Action>;
   /** The teacher's choice, for `--policy solver`. No other policy can reach it. */
   solve(question: Question<State>): Action | Promise<Action>;
-  readonly regretOf?: ((state: State, action: Action) => number | Promise<number>) | undefined;
+  /** It gives undefined where the best action is not known. */
+  readonly regretOf?:
+    | ((state: State, action: Action) => number | undefined | Promise<number>)
+    | undefined;
   /** Acting takes real time, which the next decision can share. */
   readonly thinkAhead?: boolean;
   /** Points along an arm as it stands now, in metres, for the live page. */

@@ -7,6 +7,7 @@ import {
   type Comparison,
   compare,
   comparisonCells,
+  differenceFigure,
   readMeasures,
 } from "../runs/compare.ts";
 import type { RunSummary } from "../runs/events.ts";
@@ -17,6 +18,7 @@ import { RunFolder, refuseExistingRun } from "../runs/run-folder.ts";
 import { storable, usesModel } from "../runs/settings.ts";
 import { holdsRun } from "../runs/stored-run.ts";
 import { successOf } from "../runs/summary.ts";
+import { type AccuracyScore, accuracyTable } from "../tasks/accuracy.ts";
 import { withInputsFrom } from "../tasks/launch.ts";
 import { commandNamed } from "../tasks/registry.ts";
 import {
@@ -105,7 +107,25 @@ export function requireSweep(plan: SweepPlan | undefined, file: string): SweepPl
   throw inputErrorAt({ file }, "lists no values to sweep");
 }
 
-export function sweepTables({ runs, differences, folder }: SweepSummary): string {
+/** For a benchmark of questions. Over `policy: [model, chain]`, it is the SODA paper's table 1. */
+function accuracyTables({ runs, differences }: SweepSummary): string[] {
+  const scored = runs.filter(({ summary }) => "meanAccuracy" in summary);
+  if (scored.length === 0) return [];
+  const { tasks, rows } = accuracyTable(
+    scored.map(({ name, summary }) => [name, summary as RunSummary & AccuracyScore]),
+  );
+  const gains = differences.map(({ from, to, accuracy = {} }) => [
+    `${to} minus ${from}`,
+    ...tasks.map((task) => (accuracy[task] ? differenceFigure(accuracy[task], 100, 1) : "-")),
+  ]);
+  return [
+    "Accuracy over all turns, in percent.",
+    markdownTable(["Run", ...tasks], [...rows, ...gains]),
+  ];
+}
+
+export function sweepTables(sweep: SweepSummary): string {
+  const { runs, differences, folder } = sweep;
   const scores = runs.map(({ name, summary }) => [
     name,
     rateFigure(successOf(summary.outcomes, summary.scoredEpisodes), "episodes"),
@@ -116,6 +136,7 @@ export function sweepTables({ runs, differences, folder }: SweepSummary): string
     markdownTable(["Run", "Success", "Step latency"], scores),
     "Differences, paired by episode. Brackets are 95% intervals.",
     markdownTable(["Run", "Minus", ...COMPARISON_HEADINGS], contrasts),
+    ...accuracyTables(sweep),
     `Sweep folder: ${folder}`,
   ].join("\n\n");
 }

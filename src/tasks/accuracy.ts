@@ -11,6 +11,8 @@ export interface Marks {
   readonly item: number;
   /** The questions that it holds, whether or not all were reached. */
   readonly turns: number;
+  /** Turns that ended with a readable answer. */
+  readonly answered: number;
   readonly correct: number;
   readonly lastCorrect: boolean;
 }
@@ -36,9 +38,6 @@ export interface AccuracyScore {
   readonly meanAccuracy: number | null;
 }
 
-/** The action of a turn whose reply was refused, in a dialogue that went on. */
-export const NO_ANSWER = "none";
-
 class Counts {
   #items = 0;
   #turns = 0;
@@ -48,17 +47,15 @@ class Counts {
   #unaided = 0;
   #squaredShares = 0;
 
-  add({ turns, correct, lastCorrect }: Marks, steps: readonly StepRecord[]): void {
+  add({ turns, answered, correct, lastCorrect }: Marks, steps: readonly StepRecord[]): void {
     this.#items += 1;
     this.#turns += turns;
     this.#correct += correct;
     this.#last += Number(lastCorrect);
     this.#squaredShares += (correct / turns) ** 2;
-    // A forfeited turn is carried out although every call for it was refused.
-    const isAnswered = (step: StepRecord): boolean =>
-      step.action !== null && !(step.action === NO_ANSWER && step.firstRejection && turns > 1);
-    this.#answered += steps.filter(isAnswered).length;
-    this.#unaided += steps.filter((step) => step.regret === 0 && !step.firstRejection).length;
+    this.#answered += answered;
+    this.#unaided +=
+      correct - steps.filter((step) => step.regret === 0 && step.firstRejection).length;
   }
 
   /**
@@ -134,4 +131,21 @@ export function accuracyFigures({ tasks, meanAccuracy }: AccuracyScore): Figure[
   });
   const mean = meanAccuracy === null || lines.length < 2 ? "" : percent(meanAccuracy);
   return [...lines, ["Mean accuracy", mean]];
+}
+
+/** A row for each player and a column for each task, as in the SODA paper's tables. */
+export function accuracyTable(
+  players: readonly (readonly [name: string, score: AccuracyScore])[],
+): { tasks: string[]; rows: string[][] } {
+  const tasks = [...new Set(players.flatMap(([, score]) => Object.keys(score.tasks)))];
+  const rows = players.map(([name, score]) => {
+    const cells = new Map(
+      Object.entries(score.tasks).map(([task, { accuracy, accuracyCi95 }]) => [
+        task,
+        shareFigure(accuracy, accuracyCi95).replaceAll("%", ""),
+      ]),
+    );
+    return [name, ...tasks.map((task) => cells.get(task) ?? "-")];
+  });
+  return { tasks, rows };
 }

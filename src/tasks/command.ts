@@ -14,6 +14,8 @@ interface CommandSpec<Settings, Data, State, Action, Facts extends object, Score
   readonly name: string;
   readonly description: string;
   readonly schema: SettingsSchema<Settings>;
+  /** A setting that the command line takes as its argument, not as a flag. */
+  readonly argument?: string;
   /** Imports the world when it is needed, and checks its input files. */
   readonly prepare: (settings: Settings) => Promise<Task<State, Action, Facts, Score>>;
   /** The world's own lines in the printed summary. */
@@ -36,6 +38,7 @@ export interface Command<Summary extends RunSummary = RunSummary> {
   readonly name: string;
   readonly description: string;
   readonly schema: SettingsSchema;
+  readonly argument?: string;
   /** Checks the settings and input files, and runs nothing. */
   prepare(settings: unknown, origin: Origin): Promise<Prepared>;
   run(settings: unknown, origin: Origin, options?: RunOptions, resume?: boolean): Promise<Summary>;

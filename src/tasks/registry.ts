@@ -1,12 +1,17 @@
 import { inputErrorAt, type Place } from "../errors.ts";
 import { chessCommand } from "./chess/command.ts";
 import type { Command } from "./command.ts";
+import { controlCommand } from "./control/command.ts";
 import { mazeCommand } from "./maze/command.ts";
+import { spaceCommand } from "./space/command.ts";
 import { spodCommand } from "./spod/command.ts";
 
-/** Each entry becomes `soda NAME`, `soda data NAME`, and `command: NAME` in a launch file. */
+/** Each entry becomes `soda NAME`, `command: NAME` in a launch file, and any `soda data NAME`. */
 export const COMMANDS: ReadonlyMap<string, Command> = new Map<string, Command>(
-  [mazeCommand, chessCommand, spodCommand].map((command) => [command.name, command]),
+  [mazeCommand, chessCommand, spodCommand, controlCommand, spaceCommand].map((command) => [
+    command.name,
+    command,
+  ]),
 );
 
 /** The command that a stored run names. */

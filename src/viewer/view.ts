@@ -24,6 +24,16 @@ export interface ChessPicture {
   readonly isRefused: boolean;
 }
 
+export interface AgentsPicture {
+  readonly kind: "agents";
+  readonly grid: readonly string[];
+  readonly agents: readonly Square[];
+  readonly goals: readonly Square[];
+  /** Where this step's moves lead. Empty when the reply gave none. */
+  readonly aims: readonly Square[];
+  readonly isRefused: boolean;
+}
+
 export interface QuestionPicture {
   readonly kind: "question";
   readonly text: string;
@@ -31,7 +41,7 @@ export interface QuestionPicture {
   readonly given: string | undefined;
 }
 
-export type Picture = MazePicture | ChessPicture | QuestionPicture;
+export type Picture = MazePicture | ChessPicture | AgentsPicture | QuestionPicture;
 
 export interface Table {
   readonly title: string;

@@ -1,6 +1,8 @@
 import type { z } from "zod";
 import { at, Fault } from "../../errors.ts";
 import { Random } from "../../random.ts";
+import { controlExample, controlValues } from "../../worlds/control/examples.ts";
+import { CONTROL_TASKS, type ControlTask } from "../../worlds/control/names.ts";
 import type { Example, Word } from "../../worlds/example.ts";
 import { RETRY_PHRASES } from "../../worlds/retry.ts";
 import { type Lessons, spodExample, spodValues } from "../../worlds/spod/examples.ts";
@@ -13,10 +15,15 @@ const MAX_FLAWED = 3;
 /** Enough examples of a task to meet each of its phrases. */
 const PHRASE_EXAMPLES = 300;
 
+const isControl = (task: Category): task is ControlTask =>
+  CONTROL_TASKS.some((name) => name === task);
+
 /** An example that fails a check is dropped, and another is drawn. */
 function checkedExample(task: Category, lessons: Lessons, random: Random): Example {
   for (let flawed = 1; ; flawed++) {
-    const example = spodExample(task, lessons, random);
+    const example = isControl(task)
+      ? controlExample(task, lessons.retryShare, random)
+      : spodExample(task, lessons, random);
     if (typeof example !== "string") return example;
     if (flawed === MAX_FLAWED) throw new Fault(`${task} examples keep failing a check: ${example}`);
   }
@@ -35,7 +42,10 @@ function vocabulary(tasks: readonly Category[]): Word[] {
         ({ content }) => content,
       ),
     );
-    return vocabularyOf([...values, ...spodValues(task)], texts.flat());
+    return vocabularyOf(
+      [...values, ...(isControl(task) ? controlValues() : spodValues(task))],
+      texts.flat(),
+    );
   });
   return vocabularyOf(words, []);
 }

@@ -3,10 +3,11 @@ import { whole } from "../../files/fields.ts";
 import { dataSettings } from "../../runs/data.ts";
 import { setting } from "../../runs/setting.ts";
 import { commonSettings } from "../../runs/settings.ts";
+import { CONTROL_TASKS } from "../../worlds/control/names.ts";
 import { DIALOGUE_TURNS, SPOD_TASKS } from "../../worlds/spod/names.ts";
 import { taskList } from "../task-list.ts";
 
-export const CATEGORIES = [...SPOD_TASKS] as const;
+export const CATEGORIES = [...SPOD_TASKS, ...CONTROL_TASKS] as const;
 export type Category = (typeof CATEGORIES)[number];
 
 export const spodSettings = z.strictObject({

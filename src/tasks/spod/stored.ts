@@ -22,6 +22,10 @@ function stateOf({ state }: StepRecord): SpodState {
   return { task, turns, past, current: { question, options, key } };
 }
 
+/** A reply's text is left out, for a policy may have put it together from several calls. */
+const answersIn = (past: SpodState["past"]): string[][] =>
+  past.map(({ asked, answer, key }) => [asked, answer, key]);
+
 function besidePaper({ tasks }: AccuracyScore): Table {
   return {
     title: "Accuracy",
@@ -43,7 +47,7 @@ export const storedSpod: StoredWorld<SpodState, SpodAction> = {
     if (step.regret !== Number(step.action !== turnOf(stateOf(step)).key))
       return "its mark does not follow from its answer and the key";
     const next = steps[step.step + 1];
-    return !next || isDeepStrictEqual(stateOf(next).past, past)
+    return !next || isDeepStrictEqual(answersIn(stateOf(next).past), answersIn(past))
       ? undefined
       : "the next turn's dialogue does not follow from this reply";
   },

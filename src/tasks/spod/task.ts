@@ -4,7 +4,7 @@ import type { Message } from "../../loop/contracts.ts";
 import { Random } from "../../random.ts";
 import type { Task } from "../../runs/task.ts";
 import { drawItem } from "../../worlds/spod/item.ts";
-import { SPOD_TASKS, type SpodTask } from "../../worlds/spod/names.ts";
+import { SPOD_TASKS, type SpodTask, UNANSWERED } from "../../worlds/spod/names.ts";
 import { askedIn, dialogueOf } from "../../worlds/spod/prompt.ts";
 import {
   choose,
@@ -30,6 +30,7 @@ export function marksOf({ task, turns, past }: SpodState): Omit<Marks, "item"> {
   return {
     task,
     turns,
+    answered: past.filter(({ answer }) => answer !== UNANSWERED).length,
     correct: marks.filter(Boolean).length,
     lastCorrect: marks[turns - 1] ?? false,
   };

@@ -1,4 +1,12 @@
-import type { ChessPicture, MazePicture, Now, Picture, QuestionPicture, Square } from "../view.ts";
+import type {
+  AgentsPicture,
+  ChessPicture,
+  MazePicture,
+  Now,
+  Picture,
+  QuestionPicture,
+  Square,
+} from "../view.ts";
 import { type Child, html, note, svg } from "./dom.ts";
 
 const GLYPHS: Record<string, string> = { k: "♚", q: "♛", r: "♜", b: "♝", n: "♞", p: "♟\ufe0e" };
@@ -35,9 +43,15 @@ function frame(rows: string[], cols: string[], label: string, shapes: Child[]): 
   );
 }
 
+const numbers = (length = 0): string[] => Array.from({ length }, (_, i) => String(i));
+
+const ground = (grid: readonly string[]): SVGElement[] =>
+  grid.flatMap((row, y) =>
+    row.split("").map((mark, x) => cell([y, x], mark === "#" ? "wall" : "floor", 0.03)),
+  );
+
 function maze(picture: MazePicture, taken: readonly Square[]): SVGElement {
   const { grid, arm, object, target, holding, shortest, refused } = picture;
-  const numbers = (length = 0): string[] => Array.from({ length }, (_, i) => String(i));
   const [rows, cols] = [numbers(grid.length), numbers(grid[0]?.length)];
   const near = (value: number, count: number): number => Math.max(-1, Math.min(count, value));
   const aim: Square | undefined = refused && [
@@ -45,9 +59,7 @@ function maze(picture: MazePicture, taken: readonly Square[]): SVGElement {
     near(refused[1], cols.length),
   ];
   return frame(rows, cols, `Maze with the arm at ${arm.join(", ")}`, [
-    ...grid.flatMap((row, y) =>
-      row.split("").map((mark, x) => cell([y, x], mark === "#" ? "wall" : "floor", 0.03)),
-    ),
+    ...ground(grid),
     cell(target, "target", 0.1),
     line(shortest, "shortest"),
     line([...taken, arm], "taken"),
@@ -62,6 +74,19 @@ function maze(picture: MazePicture, taken: readonly Square[]): SVGElement {
     }),
     text(arm, "A", "letter light"),
     aim && text(aim, "✕", "cross"),
+  ]);
+}
+
+function team({ grid, agents, goals, aims, isRefused }: AgentsPicture): SVGElement {
+  const label = `Grid with agents at ${agents.map((square) => square.join(", ")).join("; ")}`;
+  return frame(numbers(grid.length), numbers(grid[0]?.length), label, [
+    ...ground(grid),
+    ...goals.flatMap((goal, i) => [cell(goal, "target", 0.1), text(goal, String(i + 1), "letter")]),
+    ...agents.map((from, i) => aims[i] && line([from, aims[i]], isRefused ? "refused" : "taken")),
+    ...agents.flatMap((square, i) => [
+      svg("circle", { cx: square[1] + 0.5, cy: square[0] + 0.5, r: 0.28, class: "arm" }),
+      text(square, String(i + 1), "letter light"),
+    ]),
   ]);
 }
 
@@ -100,6 +125,11 @@ function question({ text: asked, right, given }: QuestionPicture): Child[] {
 
 function shapesOf(picture: Picture, earlier: readonly Picture[]): Child[] {
   if (picture.kind === "question") return question(picture);
+  if (picture.kind === "agents")
+    return [
+      team(picture),
+      note("Discs: agents. Squares: their goals. Lines: this step's moves, dashed if refused."),
+    ];
   if (picture.kind === "chess")
     return [chess(picture), note("Shaded: the opponent's move. Line: this move. ✕: refused.")];
   const taken = earlier.flatMap((before) => (before.kind === "maze" ? [before.arm] : []));

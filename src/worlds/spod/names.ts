@@ -11,6 +11,9 @@ export type SpodTask = (typeof SPOD_TASKS)[number];
 export const LETTERS = ["A", "B", "C", "D"] as const;
 export type Letter = (typeof LETTERS)[number];
 
+/** The action of a turn whose reply was refused, after which the dialogue goes on. */
+export const UNANSWERED = "none";
+
 export const DIALOGUE_TURNS = 10;
 
 export function turnsIn(task: SpodTask): number {

@@ -35,6 +35,7 @@ function mentionsIn(text: string, options: readonly string[]): Mention<Letter>[]
     const offersMore = /^\W{1,4}or\b/.test(text.slice(rest[0]?.end));
     return offersMore ? rest : rest.slice(0, 1);
   }
+  if (letters.some(({ key }) => key !== first.key) && /^[\W_A-D]*$/.test(text)) return [];
   // Lines that list or weigh several options choose none, unless the choice heads them.
   const isList = (text.match(OPTION_LINE)?.length ?? 0) > 1;
   const heads = !/\p{L}/u.test(text.slice(0, first.start));

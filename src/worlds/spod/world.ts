@@ -1,13 +1,12 @@
 import type { World } from "../../loop/contracts.ts";
 import { withoutThinking } from "../reply.ts";
 import type { Turn } from "./item.ts";
-import { LETTERS, type Letter, type SpodTask } from "./names.ts";
+import { LETTERS, type Letter, type SpodTask, UNANSWERED } from "./names.ts";
 import { parseChoice } from "./parse.ts";
 import { askedIn, dialogueOf, SPOD_PROMPT_VERSION } from "./prompt.ts";
 
 export interface SpodAction {
-  /** `none` stands for a refused reply, after which the dialogue goes on. */
-  readonly answer: Letter | "none";
+  readonly answer: Letter | typeof UNANSWERED;
   /** The reply as later turns show it. */
   readonly reply: string;
 }
@@ -49,14 +48,14 @@ export const spodWorld: World<SpodState, SpodAction> = {
       [...state.past.map(({ asked }) => asked), asking(state)],
       state.past.map(({ reply }) => reply),
     ),
-  parse(reply, state) {
+  parse(reply, state, whole = reply) {
     const { action: answer, rejection } = parseChoice(reply, turnOf(state).options);
-    return rejection ? { rejection } : { action: { answer, reply: withoutThinking(reply).trim() } };
+    return rejection ? { rejection } : { action: { answer, reply: withoutThinking(whole).trim() } };
   },
   check: () => undefined,
   legalActions: () => LETTERS.map(choose),
   forfeit: ({ past, turns }) =>
-    past.length + 1 < turns ? { answer: "none", reply: "(no answer)" } : undefined,
+    past.length + 1 < turns ? { answer: UNANSWERED, reply: "(no answer)" } : undefined,
   apply({ state, action }) {
     const past = [...state.past, { asked: asking(state), ...action, key: turnOf(state).key }];
     return { ...state, past, current: state.script?.[past.length] };

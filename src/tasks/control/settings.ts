@@ -1,0 +1,63 @@
+import { z } from "zod";
+import { whole } from "../../files/fields.ts";
+import { setting } from "../../runs/setting.ts";
+import { commonSettings } from "../../runs/settings.ts";
+import { CONTROL_TASKS, MAX_AGENTS, MIN_SIDE } from "../../worlds/control/names.ts";
+import { mazeSettings, shapeOf } from "../maze/settings.ts";
+import { taskList } from "../task-list.ts";
+
+export const DEFAULT_TRIALS = 50;
+export const DEFAULT_SIZE = "3-9";
+
+const maze = mazeSettings.shape;
+
+export const controlSettings = z
+  .strictObject({
+    tasks: setting(taskList(CONTROL_TASKS).optional(), {
+      value: "names",
+      text: `some of ${CONTROL_TASKS.join(",")} (default: all)`,
+      many: true,
+    }),
+    trials: setting(whole(1, 1_000_000).optional(), {
+      value: "n",
+      text: `for each task (default: ${DEFAULT_TRIALS}); with --map, the most to play`,
+    }),
+    size: setting(maze.size.optional(), {
+      value: "size",
+      text: `N, ROWSxCOLS, or a range for a square's side (default: ${DEFAULT_SIZE})`,
+    }),
+    density: setting(maze.density.optional(), {
+      value: "share",
+      text: "share of cells blocked, or a range (default: 0.2-0.5 for OP, 0.1-0.3 for MCO)",
+    }),
+    agents: setting(whole(1, MAX_AGENTS).optional(), {
+      value: "n",
+      text: "in MCF and MCO (default: the side, up to 9); with --map, rows to an episode (default: 1)",
+    }),
+    map: setting(maze.map.optional(), {
+      value: "path",
+      text: "Moving AI scenarios or other maps, in place of generated grids",
+      input: true,
+      many: true,
+    }),
+    maxSteps: maze.maxSteps,
+    maxVisits: maze.maxVisits,
+    ...commonSettings,
+  })
+  .superRefine((settings, context) => {
+    const refuse = (key: string, message: string): void =>
+      context.addIssue({ code: "custom", path: [key], message });
+    if (settings.map !== undefined) {
+      const clash = (["tasks", "size", "density"] as const).find(
+        (key) => settings[key] !== undefined,
+      );
+      if (clash) refuse(clash, "applies to generated grids, not to a map");
+      return;
+    }
+    const { rows, cols } = shapeOf({ size: settings.size ?? DEFAULT_SIZE });
+    if (Math.min(rows[0], cols[0]) < MIN_SIDE) refuse("size", `a side is at least ${MIN_SIDE}`);
+    if (settings.agents === 1)
+      refuse("agents", "MCF and MCO have at least 2; for one agent, choose the tasks FOP and OP");
+  });
+
+export type ControlSettings = z.output<typeof controlSettings>;

@@ -1,0 +1,38 @@
+import type { EpisodeRecord, StepRecord } from "../../loop/records.ts";
+import type { Scorer } from "../../runs/task.ts";
+import { type AccuracyScore, AccuracyScorer, type Marks } from "../accuracy.ts";
+
+/** Questions with an image or a video, for each task that was read. It is kept in `run.json`. */
+export type Skipped = Readonly<Record<string, number>>;
+
+export interface SpaceScore extends AccuracyScore {
+  readonly skipped: number;
+  readonly skippedByTask: Skipped;
+  /** Wrong answers that are the right number in quotes. */
+  readonly quotedNumbers: number;
+}
+
+export class SpaceScorer implements Scorer<Marks, SpaceScore> {
+  readonly #skipped: Skipped;
+  readonly #accuracy: AccuracyScorer;
+  #quoted = 0;
+
+  constructor(skipped: Skipped) {
+    this.#skipped = skipped;
+    this.#accuracy = new AccuracyScorer(Object.keys(skipped));
+  }
+
+  add(episode: EpisodeRecord & Marks, steps: readonly StepRecord[]): void {
+    this.#accuracy.add(episode, steps);
+    if (episode.reason === "quoted_number") this.#quoted += 1;
+  }
+
+  result(): SpaceScore {
+    return {
+      ...this.#accuracy.result(),
+      skipped: Object.values(this.#skipped).reduce((sum, count) => sum + count, 0),
+      skippedByTask: this.#skipped,
+      quotedNumbers: this.#quoted,
+    };
+  }
+}

@@ -1,0 +1,25 @@
+import { z } from "zod";
+import { whole } from "../../files/fields.ts";
+import { setting, text } from "../../runs/setting.ts";
+import { commonSettings, MAX_EPISODES } from "../../runs/settings.ts";
+import { someNames } from "../task-list.ts";
+
+export const spaceSettings = z.strictObject({
+  folder: setting(text(), {
+    value: "folder",
+    text: "your copy of SPACE, or the folder or qas.json of one task",
+    input: true,
+  }),
+  tasks: setting(someNames().optional(), {
+    value: "names",
+    text: "some of its tasks, parted by commas (default: all)",
+    many: true,
+  }),
+  items: setting(whole(1, MAX_EPISODES).optional(), {
+    value: "n",
+    text: "only the first text questions of each task (default: all)",
+  }),
+  ...commonSettings,
+});
+
+export type SpaceSettings = z.output<typeof spaceSettings>;
