@@ -1,7 +1,10 @@
 import type { Command as Program } from "commander";
+import { fromRunSettings } from "../corrections/settings.ts";
+import { parseFields } from "../files/fields.ts";
 import { COMMANDS } from "../tasks/registry.ts";
 import { addFlags, type Flags, FROM_FLAGS } from "./flags.ts";
 import { stopOnSignals } from "./signals.ts";
+import { say } from "./terminal.ts";
 
 export function addDataCommands(group: Program): void {
   for (const [name, { data }] of COMMANDS) {
@@ -10,4 +13,22 @@ export function addDataCommands(group: Program): void {
       (settings: Flags) => data.write(settings, FROM_FLAGS, stopOnSignals()),
     );
   }
+
+  const fromRun = group
+    .command("from-run")
+    .description("write a run's failed and wasteful steps, corrected by the teacher, as chat JSONL")
+    .argument("<run...>", "run or sweep folders");
+  addFlags(fromRun, fromRunSettings).action(async (folders: string[], flags: Flags) => {
+    const settings = parseFields(fromRunSettings, flags, FROM_FLAGS);
+    const { writeCorrections } = await import("../corrections/from-run.ts");
+    const { steps, failed, wasteful, repeated } = await writeCorrections(
+      folders,
+      settings,
+      stopOnSignals(),
+      say,
+    );
+    say(
+      `${failed + wasteful} examples from ${steps} steps: ${failed} failed, ${wasteful} wasteful; ${repeated} repeats left out`,
+    );
+  });
 }

@@ -90,5 +90,6 @@ export function storedChess(run: RunInfo): StoredWorld<ChessState, string> {
       ];
     },
     forContinuing: {},
+    openTeacher: async () => (await import("./teacher.ts")).chessTeacher(settings),
   };
 }

@@ -127,6 +127,9 @@ export const mazeSettings = z
       text: `how many (default: ${DEFAULT_TRIALS}; with --map, one per map)`,
     }),
     ...shapeSettings,
+    practice: setting(toggle().optional(), {
+      text: "play mazes of the kind kept for training, to learn from with soda data from-run",
+    }),
     map: setting(
       z
         .union([text(), z.array(text()).min(1)], {
@@ -183,8 +186,8 @@ export const mazeSettings = z
       });
     }
     if (settings.map === undefined) return checkShape(settings, context);
-    const clash = (["size", "obstacles", "density"] as const).find(
-      (key) => settings[key] !== undefined,
+    const clash = (["size", "obstacles", "density", "practice"] as const).find(
+      (key) => settings[key] !== undefined && settings[key] !== false,
     );
     if (clash)
       context.addIssue({

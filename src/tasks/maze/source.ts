@@ -25,13 +25,14 @@ function generated(settings: MazeSettings): MazeSource {
   const most = Math.min(obstacleRange(shape, rows * cols)[1], rows * cols - MIN_FREE_CELLS);
   // The last cells have the longest numbers, and so make the longest prompt.
   const blocked = new Grid(rows, cols, []).cells().slice(rows * cols - most);
+  const split = settings.practice ? "training" : "trial";
   const maze = (episode: number): MazeState =>
-    generateMaze(shape, "trial", new Random("maze", settings.seed, episode));
+    generateMaze(shape, split, new Random("maze", settings.seed, episode));
   maze(0); // a shape with no solvable maze is refused now, not as a fault later
   return {
     count: settings.trials ?? DEFAULT_TRIALS,
     extremes: [new Grid(rows, cols, blocked)],
-    notices: [],
+    notices: settings.practice ? ["practice mazes are not held out from training data"] : [],
     maze,
     origin: () => ({}),
   };

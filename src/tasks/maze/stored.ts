@@ -18,6 +18,7 @@ import { bestActions, stepsToGo } from "../../worlds/maze/solver.ts";
 import { mazeWorld } from "../../worlds/maze/world.ts";
 import { type MazeScore, MazeScorer } from "./score.ts";
 import type { MazeSettings } from "./settings.ts";
+import { mazeTeacher } from "./teacher.ts";
 
 type Recorded = Pick<MazePicture, "grid" | "arm" | "object" | "target" | "holding">;
 
@@ -136,5 +137,6 @@ export function storedMaze(run: RunInfo): StoredWorld<MazeState, MazeAction> {
       realTime: false,
       speed: undefined,
     },
+    openTeacher: async () => mazeTeacher(settings),
   };
 }

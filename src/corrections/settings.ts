@@ -1,0 +1,14 @@
+import { z } from "zod";
+import { decimal } from "../files/fields.ts";
+import { dataSettings } from "../runs/data.ts";
+import { setting } from "../runs/setting.ts";
+
+export const fromRunSettings = z.strictObject({
+  minRegret: setting(decimal(0, 1e9).optional(), {
+    value: "n",
+    text: "the least regret of a wasteful step (default: 1 step in a maze, 100 centipawns in chess)",
+  }),
+  out: dataSettings.out,
+});
+
+export type FromRunSettings = z.output<typeof fromRunSettings>;
