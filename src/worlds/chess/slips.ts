@@ -1,22 +1,31 @@
 /** Illegal moves of the kinds that a small model proposes, for it to practise turning down. */
+import { at } from "../../errors.ts";
 import type { Random } from "../../random.ts";
 import { type Board, kindOf, kingOf, other, SQUARES, type Square, sideOf } from "./board.ts";
 import {
+  attackRays,
   between,
   castlingsOf,
   checkersOf,
   promotes,
+  pushRay,
   reachOf,
   squaresOf,
   targetsOf,
 } from "./geometry.ts";
-import { type Move, shapeOf } from "./trial.ts";
+import type { Move } from "./trial.ts";
 
-const FIRST_SLIP = { inCheck: 0.5, otherwise: 0.22 };
-const NEXT_SLIP = { inCheck: 0.45, otherwise: 0.2 };
+const FIRST_SLIP = { inCheck: 0.45, otherwise: 0.16 };
+const NEXT_SLIP = { inCheck: 0.4, otherwise: 0.15 };
 const MAX_SLIPS = 6;
 
 type Slip = Move & { readonly weight: number };
+
+/** Where a piece could go on an empty board, castling aside. */
+function shapeOf({ pieces, turn }: Board, from: Square): Square[] {
+  const piece = at(pieces, from);
+  return [...(kindOf(piece) === "p" ? pushRay(turn, from) : []), ...attackRays(piece, from).flat()];
+}
 
 function slipsOf(board: Board, from: Square, remedies: readonly Square[], stray: Square): Slip[] {
   const { pieces, turn } = board;

@@ -2,13 +2,13 @@
  * The reasoning that training data teaches, around a move that an engine chose.
  *
  * Observe finds checks. Orient lists captures for both sides and the other king's room, or in
- * check, the ways out. Decide names a move and tests it, and names another until one is legal.
+ * check, the ways out. Decide names a piece and a target and tests that move, and names another until one is legal.
  */
 import { at } from "../../errors.ts";
 import { type Board, kingOf, other, type Side, type Square, sideOf, squareOf } from "./board.ts";
 import { attackersOf, attackRays, between, checkersOf, targetsOf } from "./geometry.ts";
 import { piecesInOrder, spellSquare } from "./prompt.ts";
-import { type Move, spellAll, spellMove, trialOf } from "./trial.ts";
+import { type Move, spellAll, trialOf } from "./trial.ts";
 
 const w = {
   king: "Observe: my king",
@@ -95,11 +95,18 @@ export function teachChess(board: Board, uci: string, slips: readonly Move[] = [
   const orientation = checkers.length > 0 ? waysOut(board, king, checkers) : survey(board);
   let reply = w.king + spellSquare(board, king) + orientation + w.decide;
   const given: Teaching["given"] = [];
+  const unlearned = (choice: string): void => {
+    given.push([reply.length, reply.length + choice.length]);
+    reply += choice;
+  };
   for (const slip of slips) {
-    const name = spellMove(board, slip);
-    given.push([reply.length, reply.length + name.length]);
-    reply += name + trialOf(board, slip);
+    const { piece, sight, target, verdict } = trialOf(board, slip);
+    unlearned(piece);
+    reply += sight;
+    unlearned(target);
+    reply += verdict;
   }
   const move = { from: squareOf(uci), to: squareOf(uci.slice(2)), promotion: uci.slice(4) };
-  return { reply: `${reply}${spellMove(board, move)}${trialOf(board, move)} ${uci}`, given };
+  const { piece, sight, target, verdict } = trialOf(board, move);
+  return { reply: `${reply}${piece}${sight}${target}${verdict} ${uci}`, given };
 }

@@ -1,5 +1,5 @@
 /**
- * How training data tests a move: walk its path, then walk from each piece that points at the
+ * How training data tests a move: walk the piece's lines, then walk from each piece that points at the
  * king, on the board as the move leaves it. Each square is one look-up, which a small model gets
  * right far more often than it sees a check or a pin at a glance.
  */
@@ -10,7 +10,6 @@ import {
   fileOf,
   kindOf,
   kingOf,
-  nameOf,
   other,
   type Square,
   sideOf,
@@ -25,9 +24,11 @@ export interface Move {
 }
 
 export const TRIAL_WORDS = {
-  path: ", by way of",
-  shape: ", but it does not move so. Try",
-  closed: "; the way is closed. Try",
+  sees: ", which sees",
+  castling: " castling",
+  to: "; go to",
+  unseen: ", but it does not see that. Try",
+  closed: ", but it cannot go there. Try",
   aimed: "; aimed at my king:",
   next: " /",
   halfway: "; halfway",
@@ -46,12 +47,6 @@ function walk(board: Board, squares: readonly Square[]): Square[] {
 
 export function spellAll(board: Board, squares: readonly Square[]): string {
   return squares.map((square) => spellSquare(board, square)).join("");
-}
-
-/** Where a piece could go on an empty board, castling aside. */
-export function shapeOf({ pieces, turn }: Board, from: Square): Square[] {
-  const piece = at(pieces, from);
-  return [...(kindOf(piece) === "p" ? pushRay(turn, from) : []), ...attackRays(piece, from).flat()];
 }
 
 /** The lines that point at the king of the side that has just moved, up to the first open one. */
@@ -73,35 +68,63 @@ function kingSafety(after: Board): string {
   return text === "" ? w.unaimed : text + (isOpen ? w.exposed : w.safe);
 }
 
-function castlingTrial(board: Board, { from, to }: Move, rook: Square): string {
-  if (checkersOf(board, board.turn).length > 0) return w.exposed;
-  const seen = walk(board, between(from, rook));
-  const path = w.path + spellAll(board, seen);
-  if (seen.some((square) => board.pieces[square])) return path + w.closed;
+function castlingSafety(board: Board, { from, to }: Move): string {
   const middle = (from + to) / 2;
   const halfway = afterMove(board, from, middle);
   const { text, isOpen } = aims(halfway);
-  const crossing = path + w.halfway + spellSquare(halfway, middle) + text;
+  const crossing = w.halfway + spellSquare(halfway, middle) + text;
   if (isOpen) return crossing + w.exposed;
   const after = afterMove(board, from, to);
   return crossing + w.next + spellSquare(after, to) + kingSafety(after);
 }
 
-export function spellMove(board: Board, { from, to, promotion = "" }: Move): string {
-  return spellSquare(board, from) + nameOf(to) + promotion;
+/** A piece's lines, each up to whatever stops it, and for a king its ways to castle. */
+function sightOf(board: Board, from: Square): { text: string; seen: Square[] } {
+  const piece = at(board.pieces, from);
+  const kind = kindOf(piece);
+  const rays = [...(kind === "p" ? [pushRay(board.turn, from)] : []), ...attackRays(piece, from)];
+  const lines = rays.map((ray) => walk(board, ray));
+  const mayCastle = kind === "k" && checkersOf(board, board.turn).length === 0;
+  const ways = mayCastle
+    ? castlingsOf(board).map(({ rook }) => walk(board, between(from, rook)))
+    : [];
+  return {
+    text:
+      lines.map((line) => spellAll(board, line)).join("brq".includes(kind) ? w.next : "") +
+      ways.map((way) => w.castling + spellAll(board, way)).join(""),
+    seen: [...lines, ...ways.map((way) => way.slice(0, 2))].flat(),
+  };
 }
 
-/** What follows a move's name. It ends with `Try` when the move is illegal, else with `Act:`. */
-export function trialOf(board: Board, move: Move): string {
+function verdictOn(board: Board, move: Move): string {
   const { from, to } = move;
   const kind = kindOf(board.pieces[from]);
   const castling = kind === "k" && castlingsOf(board).find((right) => right.to === to);
-  if (castling) return castlingTrial(board, move, castling.rook);
-  if (!shapeOf(board, from).includes(to)) return w.shape;
-  const seen = walk(board, [...between(from, to), to]);
-  const path = w.path + spellAll(board, seen);
+  if (castling && Math.abs(to - from) === 2) {
+    const isBlocked = between(from, castling.rook).some((square) => board.pieces[square]);
+    return isBlocked ? w.closed : castlingSafety(board, move);
+  }
   const met = sideOf(board.pieces[to]);
   const suitsPawn = fileOf(from) === fileOf(to) ? !met : met || to === board.enPassant;
-  const isOpen = seen.at(-1) === to && met !== board.turn && (kind !== "p" || suitsPawn);
-  return path + (isOpen ? kingSafety(afterMove(board, from, to, move.promotion)) : w.closed);
+  const isOpen = met !== board.turn && (kind !== "p" || suitsPawn);
+  return isOpen ? kingSafety(afterMove(board, from, to, move.promotion)) : w.closed;
+}
+
+/** Two choices, each followed by what can be worked out from it. */
+export interface Trial {
+  readonly piece: string;
+  readonly sight: string;
+  readonly target: string;
+  /** Ends with `Try` when the move is illegal, else with `Act:`. */
+  readonly verdict: string;
+}
+
+export function trialOf(board: Board, move: Move): Trial {
+  const { text, seen } = sightOf(board, move.from);
+  return {
+    piece: spellSquare(board, move.from),
+    sight: w.sees + text + w.to,
+    target: spellSquare(board, move.to),
+    verdict: seen.includes(move.to) ? verdictOn(board, move) : w.unseen,
+  };
 }

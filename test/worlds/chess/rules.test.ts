@@ -119,10 +119,10 @@ test("the teacher works through a check, and turns down an illegal move first", 
   expect(reply).toBe(
     `Observe: my king Ke1, checked by re8
 Orient: around my king: d1 f1 e2 by re8 f2; to stop the check: re8 e7 e6 e5 e4 by Nd2 e3 e2
-Decide: try Ke1e2, by way of e2; aimed at my king: re8 e7 e6 e5 e4 e3 Ke2, so it is attacked. Try Nd2e4, by way of e4; aimed at my king: re8 e7 e6 e5 Ne4, so it is safe
+Decide: try Ke1, which sees d1 f1 e2 Nd2 f2; go to e2; aimed at my king: re8 e7 e6 e5 e4 e3 Ke2, so it is attacked. Try Nd2, which sees b1 f1 b3 f3 c4 e4; go to e4; aimed at my king: re8 e7 e6 e5 Ne4, so it is safe
 Act: d2e4`,
   );
-  expect(given.map((span) => reply.slice(...span))).toEqual([" Ke1e2"]);
+  expect(given.map((span) => reply.slice(...span))).toEqual([" Ke1", " e2"]);
 });
 
 test("the teacher's trial accepts exactly the moves that chess.js does", () => {
@@ -132,12 +132,13 @@ test("the teacher's trial accepts exactly the moves that chess.js does", () => {
     for (let game = gameFrom(fen); !game.over && game.moves.length < 40; ) {
       const { board, legal } = game;
       const accepted = squaresOf(board, board.turn).flatMap((from) =>
-        SQUARES.filter((to) => trialOf(board, { from, to }).endsWith("Act:")).map(
+        SQUARES.filter((to) => trialOf(board, { from, to }).verdict.endsWith("Act:")).map(
           (to) => nameOf(from) + nameOf(to),
         ),
       );
       expect(new Set(accepted)).toEqual(new Set(legal.map((move) => move.slice(0, 4))));
-      for (const slip of drawSlips(board, random)) expect(trialOf(board, slip)).toMatch(/Try$/);
+      for (const slip of drawSlips(board, random))
+        expect(trialOf(board, slip).verdict).toMatch(/Try$/);
       game = play(game, random.pick(legal));
     }
   }
