@@ -15,7 +15,8 @@ type Kind = "failed" | "wasteful";
 
 interface Mistake {
   readonly kind: Kind;
-  readonly prompt: readonly Message[];
+  /** Undefined for a chain, whose own prompts do not ask for an action. */
+  readonly prompt: readonly Message[] | undefined;
   /** The legal action that the prompt led to. The teacher may turn out to agree with it. */
   readonly action?: string;
 }
@@ -35,13 +36,13 @@ function mistakesIn(
   // A retry is a question of its own. A constrained call, or a stage of a chain, is not.
   const retries =
     run.settings.policy === "model" && run.settings.guard === "retry" ? (step.calls ?? []) : [];
-  const asked = [
-    { prompt: step.prompt, rejection: step.firstRejection ?? step.rejection },
-    ...retries,
-  ];
+  const first = {
+    prompt: step.stage === undefined ? step.prompt : undefined,
+    rejection: step.firstRejection ?? step.rejection,
+  };
   const lostPuzzle = record?.outcome === "wrong_move" && step === steps.at(-1);
   const { action, regret = 0 } = step;
-  return asked.flatMap(({ prompt, rejection }): Mistake[] => {
+  return [first, ...retries].flatMap(({ prompt, rejection }): Mistake[] => {
     if (rejection) return [{ kind: "failed", prompt }];
     if (action === null) return [];
     if (lostPuzzle) return [{ kind: "failed", prompt, action }];
@@ -88,9 +89,11 @@ export async function writeCorrections(
       counts.steps += episode.steps.length;
       for (const step of episode.steps) {
         const mistakes = mistakesIn(open, episode, step, minRegret ?? teacher.minRegret);
-        const lesson = mistakes.length > 0 && (await teacher.teach(stateOf(open, episode, step)));
+        if (mistakes.length === 0) continue;
+        const state = stateOf(open, episode, step);
+        const lesson = await teacher.teach(state);
         if (!lesson) continue;
-        for (const { kind, prompt, action } of mistakes) {
+        for (const { kind, prompt = open.stored.world.describe(state), action } of mistakes) {
           if (action !== undefined && lesson.answers.includes(action)) continue;
           const key = fingerprint(prompt);
           counts[seen.has(key) ? "repeated" : kind] += 1;

@@ -71,6 +71,13 @@ test.each(["strict", "retry", "constrained"])(
   },
 );
 
+test("a chain's mistake is taught on the world's own prompt", async () => {
+  const settings = { model: MAZE_MODEL, policy: "chain", maxTokens: 2, trials: 1 };
+  const { folder, steps } = await mazes(settings);
+  const { rows } = await corrections([folder]);
+  expect(promptsOf(rows)).toEqual([mazeWorld.describe(mazeStateOf(steps[0]))]);
+});
+
 test("practice mazes have the targets of training data, and trials warn", async () => {
   for (const [practice, split] of [
     [true, "training"],
