@@ -13,6 +13,7 @@ import {
   travel,
 } from "../../../src/worlds/spod/formulas.ts";
 import { drawItem } from "../../../src/worlds/spod/item.ts";
+import { shortestPath } from "../../../src/worlds/spod/kinds/graph.ts";
 import { LETTERS, SPOD_TASKS, type SpodTask } from "../../../src/worlds/spod/names.ts";
 import { parseChoice } from "../../../src/worlds/spod/parse.ts";
 import { flawIn, teachItem } from "../../../src/worlds/spod/teacher.ts";
@@ -89,6 +90,14 @@ test("problems that recur are never in both the benchmark and the training data"
   const training = walks("training");
   expect(new Set(training).size).toBeLessThan(training.length);
   expect(training.filter((walk) => trials.has(walk))).toEqual([]);
+});
+
+test("a graph's question shows every node that its split depends on", () => {
+  const query = { nodes: ["F", "G", "H"], from: "F", to: "H" };
+  expect(shortestPath.answer(query, ["F-G", "G-H"])).toBe("F G H");
+  expect(
+    shortestPath.answer({ ...query, nodes: [...query.nodes, "J"] }, ["F-G", "G-H"]),
+  ).toBeUndefined();
 });
 
 const other = (letter: string) => (letter === "A" ? "B" : "A");

@@ -49,7 +49,9 @@ export const shortestPath: Kind<Query, string[]> = {
   // Siblings keep most links, so a wrong option is a longer path, or one that lacks a link or two.
   vary: (edges, random, query) =>
     grown(random.sample(edges, edges.length - MOVED_EDGES), edges.length, query, random),
-  answer({ from, to }, edges) {
+  answer({ nodes, from, to }, edges) {
+    // A question does not show a node with no link, so it could be asked in both splits.
+    if (!nodes.every((node) => edges.some((edge) => edge.includes(node)))) return undefined;
     const [path, rival] = shortestPaths(edges.map(readEdge), from, to);
     return path && !rival && path.length > 2 ? path.join(" ") : undefined;
   },
