@@ -2,7 +2,7 @@
 import { InputError, messageOf } from "../errors.ts";
 import type { Call } from "../loop/contracts.ts";
 import { Judged } from "../loop/judged.ts";
-import { isScored } from "../loop/outcomes.ts";
+import { isScored, type Rejection } from "../loop/outcomes.ts";
 import type { StepRecord } from "../loop/records.ts";
 import { readEpisodes, type StoredEpisode } from "../runs/read-episodes.ts";
 import type { OpenRun } from "./open-run.ts";
@@ -34,8 +34,14 @@ export function callsOf(step: StepRecord): Call[] {
   return [{ ...(stage && { stage }), prompt, reply, ...(rejection && { rejection }) }, ...calls];
 }
 
-export function verdictOf({ action, rejection, superseded }: StepRecord): string {
-  if (action !== null) return `${action} was carried out`;
+/** Why the step's last answer was refused, where the task went on all the same. */
+export function forfeitIn(step: StepRecord): Rejection | undefined {
+  return step.action === null ? undefined : callsOf(step).at(-1)?.rejection;
+}
+
+export function verdictOf(step: StepRecord): string {
+  const { action, rejection = forfeitIn(step), superseded } = step;
+  if (action !== null && !rejection) return `${action} was carried out`;
   if (rejection) return `Refused (${rejection.outcome}): ${rejection.message}`;
   return superseded === undefined ? "The step was cut short" : `Called off: ${superseded}`;
 }
@@ -63,7 +69,7 @@ function rejudge(stored: StoredWorld, episode: StoredEpisode, step: StepRecord):
     if (verdict instanceof Judged) judged = verdict;
   }
   if (step.action === null) return undefined;
-  const forfeit = calls.at(-1)?.rejection && world.forfeit?.(state);
+  const forfeit = forfeitIn(step) && world.forfeit?.(state);
   const forfeited = forfeit === undefined ? undefined : Judged.by(world, state, forfeit);
   if (forfeited instanceof Judged) judged = forfeited;
   const asked = judged ? world.spell(judged.action) : "no legal action";

@@ -2,7 +2,7 @@
 import { isScored, type Outcome, SUCCESSES } from "../loop/outcomes.ts";
 import { type StepRecord, stepMs } from "../loop/records.ts";
 import { type OpenRun, Recount } from "../records/open-run.ts";
-import { callsOf, verdictOf } from "../records/replay.ts";
+import { callsOf, forfeitIn, verdictOf } from "../records/replay.ts";
 import type { RunSummary } from "../runs/events.ts";
 import { meanFigure, summaryFigures } from "../runs/figures.ts";
 import type { StoredEpisode } from "../runs/read-episodes.ts";
@@ -75,7 +75,7 @@ export class RunViewBuilder {
     const failed = isFailure(record?.outcome);
     const kind = this.#kinds[failed ? "failures" : "others"];
     if (++kind.count > this.#limits.rows) return;
-    const details = [record?.map, record?.puzzle, record?.message ?? record?.reason];
+    const details = [record?.task, record?.map, record?.puzzle, record?.message ?? record?.reason];
     const totalMs = steps.reduce((sum, step) => sum + stepMs(step), 0);
     kind.rows.push({
       episode,
@@ -169,7 +169,7 @@ export class RunViewBuilder {
         refusal: rejection?.message,
       })),
       verdict: verdictOf(step),
-      isRefused: step.action === null,
+      isRefused: step.action === null || forfeitIn(step) !== undefined,
       measures: `${regret}${stepMs(step).toFixed(1)} ms${tokens}`,
     };
   }

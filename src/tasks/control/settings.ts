@@ -2,7 +2,7 @@ import { z } from "zod";
 import { whole } from "../../files/fields.ts";
 import { setting } from "../../runs/setting.ts";
 import { commonSettings } from "../../runs/settings.ts";
-import { CONTROL_TASKS, MAX_AGENTS, MIN_SIDE } from "../../worlds/control/names.ts";
+import { CONTROL_TASKS, hasMany, MAX_AGENTS, MIN_SIDE } from "../../worlds/control/names.ts";
 import { mazeSettings, shapeOf } from "../maze/settings.ts";
 import { taskList } from "../task-list.ts";
 
@@ -56,7 +56,7 @@ export const controlSettings = z
     }
     const { rows, cols } = shapeOf({ size: settings.size ?? DEFAULT_SIZE });
     if (Math.min(rows[0], cols[0]) < MIN_SIDE) refuse("size", `a side is at least ${MIN_SIDE}`);
-    if (settings.agents === 1)
+    if (settings.agents === 1 && (settings.tasks ?? CONTROL_TASKS).some(hasMany))
       refuse("agents", "MCF and MCO have at least 2; for one agent, choose the tasks FOP and OP");
   });
 

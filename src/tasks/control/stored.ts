@@ -1,5 +1,4 @@
 import { isDeepStrictEqual } from "node:util";
-import { at } from "../../errors.ts";
 import type { StepRecord } from "../../loop/records.ts";
 import type { StoredWorld } from "../../records/stored-world.ts";
 import type { RunSummary } from "../../runs/events.ts";
@@ -14,15 +13,12 @@ import {
 } from "../../worlds/control/rules.ts";
 import { teachControl } from "../../worlds/control/teacher.ts";
 import { controlWorld } from "../../worlds/control/world.ts";
-import { type Cell, Grid } from "../../worlds/maze/grid.ts";
+import { mazeStateOf } from "../maze/stored.ts";
 import { type ControlScore, ControlScorer } from "./score.ts";
 
-function stateOf({ state }: StepRecord): ControlState {
-  const { grid: lines, agents, goals } = state as Omit<ControlState, "grid"> & { grid: string[] };
-  const obstacles = lines.flatMap((line, row) =>
-    Array.from(line.matchAll(/#/g), ({ index }): Cell => [row, index]),
-  );
-  return { grid: new Grid(lines.length, at(lines, 0).length, obstacles), agents, goals };
+function stateOf(step: StepRecord): ControlState {
+  const { agents, goals } = step.state as ControlState;
+  return { grid: mazeStateOf(step).grid, agents, goals };
 }
 
 export const storedControl: StoredWorld<ControlState, Moves> = {

@@ -65,7 +65,7 @@ function readQuestions(file: string): QuestionFile {
   try {
     rows = JSON.parse(text);
   } catch (error) {
-    throw inputErrorAt({ file }, `not JSON: ${messageOf(error)}`);
+    throw inputErrorAt({ file }, `not JSON: ${messageOf(error).replace(/\s+/g, " ")}`);
   }
   if (!Array.isArray(rows) || rows.length === 0)
     throw inputErrorAt({ file }, "expected an array of {question, answer}, with at least one");

@@ -8,7 +8,7 @@ export type Skipped = Readonly<Record<string, number>>;
 export interface SpaceScore extends AccuracyScore {
   readonly skipped: number;
   readonly skippedByTask: Skipped;
-  /** Wrong answers that are the right number in quotes. */
+  /** Wrong answers that differ from the key only as "3" does from 3. */
   readonly quotedNumbers: number;
 }
 

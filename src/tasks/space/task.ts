@@ -74,7 +74,15 @@ export function spaceTask(
       inputsSha256: fingerprint(starts.map((start) => fingerprint(spaceWorld.record(start)))),
       skippedByTask,
     },
-    notices: () => [],
+    notices: () =>
+      files
+        .filter(({ questions }) =>
+          questions.some(({ key }) => typeof key === "string" && /^-?\d+$/.test(key)),
+        )
+        .map(
+          ({ task }) =>
+            `${task} has answers that are numbers in quotes, which a number without them does not match`,
+        ),
     setup: (episode) => ({ start: at(starts, episode), maxSteps: 1, maxVisits: Infinity }),
     async openLane() {
       const body = new VirtualBody(spaceWorld);

@@ -49,7 +49,7 @@ export function obstaclesIn(task: ControlTask, shape: ControlShape, cells: numbe
  * Every prompt of an episode names its layout and its goals, and those alone fix its split. So no
  * generated trial shares a prompt with a training example, whatever the seeds.
  */
-export function splitOfGoals({ grid, goals }: ControlState): Split {
+function splitOfGoals({ grid, goals }: ControlState): Split {
   if (goals.length > 1)
     return splitOf([grid.key, goals.map((goal) => grid.indexOf(goal)).sort((a, b) => a - b)]);
   // A small free grid has too few cells to leave its split to a hash of each.

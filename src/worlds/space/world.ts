@@ -29,6 +29,9 @@ const NO_ANSWER: Rejection = {
 /** Through JSON, so that 0 and -0 are one answer, as they are in a stored run. */
 const stored = (value: unknown): unknown => JSON.parse(JSON.stringify(value));
 
+const quotes = (text: unknown, number: unknown): boolean =>
+  typeof number === "number" && text === String(number);
+
 export function isRight({ key }: SpaceState, { answer }: SpaceAnswer): boolean {
   return isDeepStrictEqual(stored(answer), stored(key));
 }
@@ -51,7 +54,7 @@ export const spaceWorld: World<SpaceState, SpaceAnswer> = {
     const { given, key } = state;
     if (!given) return undefined;
     if (isRight(state, given)) return { outcome: "success" };
-    const isQuoted = typeof key === "number" && given.answer === String(key);
+    const isQuoted = quotes(given.answer, key) || quotes(key, given.answer);
     return { outcome: "wrong_answer", ...(isQuoted && { reason: "quoted_number" }) };
   },
   spell: ({ answer }) => JSON.stringify({ answer }),

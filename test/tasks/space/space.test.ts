@@ -75,6 +75,16 @@ test("the constrained guard offers all four options, however few questions are a
   expect(await mismatchesIn(folder)).toEqual([]);
 });
 
+test("a file whose numbers are in quotes gets a warning", async () => {
+  const folder = scratch({ "T/qas.json": '[{"question": "One and two?", "answer": "3"}]' });
+  const { model } = await chatServer(() => '{"answer": 3}');
+  expect(await run("space", { folder, model })).toMatchObject({
+    meanAccuracy: 0,
+    quotedNumbers: 1,
+    notices: [expect.stringContaining("T has answers that are numbers in quotes")],
+  });
+});
+
 test("a run is not resumed on changed questions", async () => {
   const settings = { folder: copy(), policy: "solver", out: scratch() };
   await run("space", settings, { signal: AbortSignal.abort() });

@@ -5,7 +5,7 @@ import { paperTables } from "../../../src/export/tables.ts";
 import { sweep } from "../../../src/index.ts";
 import { continueFrom } from "../../../src/records/continue.ts";
 import { openRun } from "../../../src/records/open-run.ts";
-import { findEpisode } from "../../../src/records/replay.ts";
+import { episodeInWords, findEpisode } from "../../../src/records/replay.ts";
 import { wilson } from "../../../src/runs/statistics.ts";
 import { sweepTables } from "../../../src/sweeps/sweep.ts";
 import { AccuracyScorer } from "../../../src/tasks/accuracy.ts";
@@ -54,6 +54,9 @@ test("a dialogue goes on after a wrong or unreadable reply, and reveals nothing"
 
   expect(await mismatchesIn(folder)).toEqual([]);
   const open = await openRun(folder);
+  expect(episodeInWords(open, await findEpisode(open, 0))).toContain(
+    "No idea.\nRefused (unparseable)",
+  );
   const later: any = await continueFrom(
     open,
     await findEpisode(open, 0),
