@@ -14,25 +14,38 @@ export function describeHost(): RunInfo["host"] {
   };
 }
 
+type RunModel = { readonly info: ModelInfo; readonly device?: Device } | undefined;
+
 /** The contents of `run.json`. A queued run has a model, but no device of its own. */
-export function describeRun<State, Action, Facts extends object>(
-  { world, about, episodes }: Task<State, Action, Facts, object>,
-  settings: CommonSettings,
-  model: { readonly info: ModelInfo; readonly device?: Device } | undefined,
-): RunInfo {
+export function describeStudy<Settings extends { readonly seed: number }>(
+  { name, promptVersion }: { readonly name: string; readonly promptVersion: number },
+  plannedEpisodes: number,
+  settings: Settings,
+  model: RunModel,
+  about: object = {},
+): Omit<RunInfo, "settings"> & { readonly settings: Settings } {
   return {
     format: RUN_FORMAT,
-    command: world.name,
-    settings: storable(settings),
+    command: name,
+    settings,
     seed: settings.seed,
     packageVersion: PACKAGE_VERSION,
-    promptVersion: world.promptVersion,
+    promptVersion,
     model: model?.info ?? null,
     device: model?.device ?? null,
     ...about,
-    plannedEpisodes: episodes,
+    plannedEpisodes,
     startedAt: new Date().toISOString(),
     workingFolder: process.cwd(),
     host: describeHost(),
   };
+}
+
+/** The same for a task of the loop. */
+export function describeRun<State, Action, Facts extends object>(
+  { world, about, episodes }: Task<State, Action, Facts, object>,
+  settings: CommonSettings,
+  model: RunModel,
+): RunInfo {
+  return describeStudy(world, episodes, storable(settings), model, about);
 }

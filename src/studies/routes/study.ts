@@ -1,15 +1,13 @@
 import { resolve } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { InputError, messageOf } from "../../errors.ts";
-import { PACKAGE_VERSION } from "../../files/package.ts";
 import type { ModelSession } from "../../llm/contracts.ts";
 import { fingerprint, Random } from "../../random.ts";
-import { RUN_FORMAT } from "../../runs/events.ts";
 import { openModel } from "../../runs/open-model.ts";
 import { Resources } from "../../runs/resources.ts";
 import type { RunOptions } from "../../runs/run.ts";
 import { LOGS, RunFolder, refuseExistingRun } from "../../runs/run-folder.ts";
-import { describeHost } from "../../runs/run-info.ts";
+import { describeStudy } from "../../runs/run-info.ts";
 import { Agents } from "./agents.ts";
 import { type RouteAnswer, type RouteSummary, scoreOf } from "./answers.ts";
 import { subPaths } from "./exact.ts";
@@ -84,21 +82,16 @@ export async function runRoutes(
       : undefined;
     for (const message of model?.notices ?? []) options.onEvent?.({ type: "notice", message });
     const folder = resources.keep(new RunFolder(settings.out, "route", LOGS));
-    folder.writeJson("run.json", {
-      format: RUN_FORMAT,
-      command: "route",
-      settings: { file, ...settings, ...pipeline },
-      seed: settings.seed,
-      packageVersion: PACKAGE_VERSION,
-      promptVersion: ROUTE_PROMPT_VERSION,
-      model: model?.info ?? null,
-      device: model?.device ?? null,
-      inputsSha256: fingerprint(input.trips),
-      plannedEpisodes: questions.queries.length,
-      startedAt: new Date().toISOString(),
-      workingFolder: process.cwd(),
-      host: describeHost(),
-    });
+    folder.writeJson(
+      "run.json",
+      describeStudy(
+        { name: "route", promptVersion: ROUTE_PROMPT_VERSION },
+        questions.queries.length,
+        { file, ...settings, ...pipeline },
+        model,
+        { inputsSha256: fingerprint(input.trips) },
+      ),
+    );
     const sitting = { ...questions, settings, session: model?.sessions[0], folder, signal };
     const answers: RouteAnswer[] = [];
     let fault: string | undefined;
