@@ -73,6 +73,13 @@ def _export(args: Namespace) -> object:
     return args.out
 
 
+def _probe(args: Namespace) -> object:
+    from soda_trainer.probe import probe
+
+    probe(args.checkpoint, args.rows, args.out, args.control, args.seed)
+    return args.out
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="soda-trainer")
     commands = parser.add_subparsers(dest="command", required=True)
@@ -105,6 +112,11 @@ def _parser() -> argparse.ArgumentParser:
     export = add("export", _export, "write a transformers checkpoint as GGUF", "the .gguf file")
     export.add_argument("checkpoint", type=Path)
     export.add_argument("--weights", choices=["f16", "q8_0"], default="f16")
+    probe = add("probe", _probe, "read numbers from a model's hidden states", "a new .json file")
+    probe.add_argument("checkpoint", type=Path, help="a transformers folder or a .gguf file")
+    probe.add_argument("rows", type=Path, help="JSONL prompts with numeric targets")
+    probe.add_argument("--control", type=Path, help="a checkpoint (default: random weights)")
+    probe.add_argument("--seed", type=int, default=0)
     return parser
 
 
