@@ -12,6 +12,7 @@ import { readLaunch } from "../tasks/launch.ts";
 import { COMMANDS } from "../tasks/registry.ts";
 import { readResume } from "../tasks/resume.ts";
 import { addBatchCommands } from "./batch-commands.ts";
+import { addCityCommands } from "./city-commands.ts";
 import { addDataCommands } from "./data-commands.ts";
 import { addFlags, type Flags, FROM_FLAGS } from "./flags.ts";
 import { addRecordCommands } from "./record-commands.ts";
@@ -87,6 +88,7 @@ export function createProgram(): Program {
   const data = program.command("data").description("write training data");
   addDataCommands(data);
   addRouteCommands(program, data);
+  addCityCommands(program, data);
   addBatchCommands(program);
   addSetupCommands(program);
   return program;

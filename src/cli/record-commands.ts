@@ -50,17 +50,23 @@ const replaySettings = z.strictObject({
 const homeOf = (folders: readonly string[]): string =>
   folders.length === 1 ? at(folders, 0) : ".";
 
+/** A study has a page of its own, for one run at a time. */
+async function reportOf(runs: string[]): Promise<string> {
+  const command = runs.length === 1 && readStoredRun(at(runs, 0)).command;
+  if (command === "route")
+    return (await import("../studies/routes/report.ts")).routeReportHtml(at(runs, 0));
+  if (command === "city")
+    return (await import("../studies/city/report.ts")).cityReportHtml(at(runs, 0));
+  return (await import("../viewer/report.ts")).reportHtml(runs);
+}
+
 async function report(folders: string[], flags: Flags): Promise<void> {
   const { out = join(homeOf(folders), "report.html") } = parseFields(
     reportSettings,
     flags,
     FROM_FLAGS,
   );
-  const runs = runFolders(folders);
-  const html =
-    runs.length === 1 && readStoredRun(at(runs, 0)).command === "route"
-      ? await (await import("../studies/routes/report.ts")).routeReportHtml(at(runs, 0))
-      : await (await import("../viewer/report.ts")).reportHtml(runs);
+  const html = await reportOf(runFolders(folders));
   mkdirSync(dirname(out), { recursive: true });
   writeFileSync(out, html);
   console.log(printable(out));

@@ -1,11 +1,14 @@
-import type { PageData, RunView } from "../view.ts";
+import type { CityPageData } from "../city-view.ts";
+import type { RunView } from "../view.ts";
 import { charts } from "./charts.ts";
+import { cityPage } from "./city.ts";
 import { button, html, note, tableSection } from "./dom.ts";
 import { Episodes } from "./episodes.ts";
 import { livePanel } from "./live.ts";
 import { routesPage } from "./routes.ts";
 
-const data: PageData = JSON.parse(document.getElementById("data")?.textContent ?? "");
+const data: CityPageData = JSON.parse(document.getElementById("data")?.textContent ?? "");
+const isStudy = Boolean(data.routes ?? data.city);
 const episodes = new Episodes();
 const [header, overview, timing] = [html("header"), html("div"), html("div")];
 
@@ -64,7 +67,7 @@ document.addEventListener("keydown", (event) => {
   const action = KEYS[event.key] ?? KEYS[event.key.toLowerCase()];
   if (
     !action ||
-    data.routes ||
+    isStudy ||
     event.target instanceof HTMLInputElement ||
     event.altKey ||
     event.ctrlKey ||
@@ -82,11 +85,12 @@ document.body.append(
     data.comparison && sideBySide(data.runs),
     data.comparison && tableSection(data.comparison),
     data.routes && routesPage(data.routes),
+    data.city && cityPage(data.city),
     header,
     data.isLive && livePanel(show),
     overview,
     episodes.player.element,
-    !data.routes && episodes.element,
+    !isStudy && episodes.element,
     timing,
   ),
 );
