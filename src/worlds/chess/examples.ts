@@ -96,7 +96,7 @@ export function chessExample(taught: Lesson, retryShare: number, random: Random)
 export function showingsOf({ board, move }: Lesson): number {
   const after = afterUci(board, move);
   if (checkersOf(after, after.turn).length > 0 && movesOf(after).length === 0) return 4;
-  return checkersOf(board, board.turn).length > 0 ? 2 : 1;
+  return checkersOf(board, board.turn).length > 0 ? 3 : 1;
 }
 
 function squareParts(square: Square): string[] {

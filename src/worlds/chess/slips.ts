@@ -15,8 +15,8 @@ import {
 } from "./geometry.ts";
 import type { Move } from "./trial.ts";
 
-const FIRST_SLIP = { inCheck: 0.45, otherwise: 0.16 };
-const NEXT_SLIP = { inCheck: 0.4, otherwise: 0.15 };
+const FIRST_SLIP = { inCheck: 0.6, otherwise: 0.25 };
+const NEXT_SLIP = { inCheck: 0.5, otherwise: 0.25 };
 const MAX_SLIPS = 6;
 
 type Slip = Move & { readonly weight: number };
@@ -42,11 +42,12 @@ function slipsOf(board: Board, from: Square, remedies: readonly Square[], stray:
     if (!shape.includes(to)) return remedies.includes(to) ? 0.6 : 0.3;
     if (reach.includes(to)) {
       const ignoresCheck = kind !== "k" && remedies.length > 0 && !remedies.includes(to);
-      return tempting * (ignoresCheck ? 1.5 : 25);
+      return tempting * (ignoresCheck ? 0.3 : 25);
     }
     if (crowd > 1) return 0.02;
+    if (kind === "p" && crowd === 0 && sideOf(pieces[to]) === other(turn)) return 12;
     if (remedies.includes(to)) return 15;
-    return sideOf(pieces[to]) === turn && kind !== "k" ? 0.2 : 0.4 * tempting ** 2;
+    return sideOf(pieces[to]) === turn && kind !== "k" ? 0.4 : 0.4 * tempting ** 2;
   };
   const isLegal = (to: Square): boolean => to === from || legal.includes(to);
   return [...new Set([...shape, ...noRight, ...remedies, stray])]
@@ -75,5 +76,7 @@ export function drawSlips(board: Board, random: Random): Move[] {
     if (!slip) break;
     drawn.push(slip);
   } while (drawn.length < MAX_SLIPS && random.float() < NEXT_SLIP[state]);
-  return drawn;
+  const isBarred = ({ from, to }: Move): boolean =>
+    board.pieces[to] !== "" && !reachOf(board, from).includes(to);
+  return drawn.map((slip) => ({ ...slip, isMisread: isBarred(slip) && random.float() < 0.5 }));
 }

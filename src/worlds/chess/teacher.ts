@@ -1,14 +1,14 @@
 /**
  * The reasoning that training data teaches, around a move that an engine chose.
  *
- * Observe finds checks. Orient lists captures for both sides and the other king's room, or in
+ * Observe finds checks, by walking from each piece that points at the king. Orient lists captures for both sides and the other king's room, or in
  * check, the ways out. Decide names a piece and a target and tests that move, and names another until one is legal.
  */
 import { at } from "../../errors.ts";
 import { type Board, kingOf, other, type Side, type Square, sideOf, squareOf } from "./board.ts";
 import { attackersOf, attackRays, between, checkersOf, targetsOf } from "./geometry.ts";
 import { piecesInOrder, spellSquare } from "./prompt.ts";
-import { type Move, spellAll, trialOf } from "./trial.ts";
+import { aimsAt, type Move, spellAll, trialOf } from "./trial.ts";
 
 const w = {
   king: "Observe: my king",
@@ -93,7 +93,8 @@ export function teachChess(board: Board, uci: string, slips: readonly Move[] = [
   const king = kingOf(board, board.turn);
   const checkers = checkersOf(board, board.turn);
   const orientation = checkers.length > 0 ? waysOut(board, king, checkers) : survey(board);
-  let reply = w.king + spellSquare(board, king) + orientation + w.decide;
+  let reply =
+    w.king + spellSquare(board, king) + aimsAt(board, board.turn).text + orientation + w.decide;
   const given: Teaching["given"] = [];
   const unlearned = (choice: string): void => {
     given.push([reply.length, reply.length + choice.length]);

@@ -10,7 +10,9 @@ import {
   fileOf,
   kindOf,
   kingOf,
+  nameOf,
   other,
+  type Side,
   type Square,
   sideOf,
 } from "./board.ts";
@@ -21,6 +23,8 @@ export interface Move {
   readonly from: Square;
   readonly to: Square;
   readonly promotion?: string;
+  /** The target is written as if it were empty, though a piece stands there. */
+  readonly isMisread?: boolean;
 }
 
 export const TRIAL_WORDS = {
@@ -49,29 +53,29 @@ export function spellAll(board: Board, squares: readonly Square[]): string {
   return squares.map((square) => spellSquare(board, square)).join("");
 }
 
-/** The lines that point at the king of the side that has just moved, up to the first open one. */
-function aims(after: Board): { text: string; isOpen: boolean } {
-  const king = kingOf(after, other(after.turn));
+/** The lines that point at a side's king, up to the first open one. */
+export function aimsAt(board: Board, side: Side): { text: string; isOpen: boolean } {
+  const king = kingOf(board, side);
   const lines: string[] = [];
-  for (const from of piecesInOrder(after, after.turn)) {
-    const ray = attackRays(at(after.pieces, from), from).find((line) => line.includes(king));
+  for (const from of piecesInOrder(board, other(side))) {
+    const ray = attackRays(at(board.pieces, from), from).find((line) => line.includes(king));
     if (!ray) continue;
-    const seen = walk(after, ray);
-    lines.push(spellAll(after, [from, ...seen]));
+    const seen = walk(board, ray);
+    lines.push(spellAll(board, [from, ...seen]));
     if (seen.at(-1) === king) return { text: w.aimed + lines.join(w.next), isOpen: true };
   }
   return { text: lines.length > 0 ? w.aimed + lines.join(w.next) : "", isOpen: false };
 }
 
 function kingSafety(after: Board): string {
-  const { text, isOpen } = aims(after);
+  const { text, isOpen } = aimsAt(after, other(after.turn));
   return text === "" ? w.unaimed : text + (isOpen ? w.exposed : w.safe);
 }
 
 function castlingSafety(board: Board, { from, to }: Move): string {
   const middle = (from + to) / 2;
   const halfway = afterMove(board, from, middle);
-  const { text, isOpen } = aims(halfway);
+  const { text, isOpen } = aimsAt(halfway, board.turn);
   const crossing = w.halfway + spellSquare(halfway, middle) + text;
   if (isOpen) return crossing + w.exposed;
   const after = afterMove(board, from, to);
@@ -124,7 +128,7 @@ export function trialOf(board: Board, move: Move): Trial {
   return {
     piece: spellSquare(board, move.from),
     sight: w.sees + text + w.to,
-    target: spellSquare(board, move.to),
-    verdict: seen.includes(move.to) ? verdictOn(board, move) : w.unseen,
+    target: move.isMisread ? ` ${nameOf(move.to)}` : spellSquare(board, move.to),
+    verdict: seen.includes(move.to) && !move.isMisread ? verdictOn(board, move) : w.unseen,
   };
 }

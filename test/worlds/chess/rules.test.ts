@@ -117,7 +117,7 @@ test("the teacher works through a check, and turns down an illegal move first", 
     slip,
   ]);
   expect(reply).toBe(
-    `Observe: my king Ke1, checked by re8
+    `Observe: my king Ke1; aimed at my king: re8 e7 e6 e5 e4 e3 e2 Ke1, checked by re8
 Orient: around my king: d1 f1 e2 by re8 f2; to stop the check: re8 e7 e6 e5 e4 by Nd2 e3 e2
 Decide: try Ke1, which sees d1 f1 e2 Nd2 f2; go to e2; aimed at my king: re8 e7 e6 e5 e4 e3 Ke2, so it is attacked. Try Nd2, which sees b1 f1 b3 f3 c4 e4; go to e4; aimed at my king: re8 e7 e6 e5 Ne4, so it is safe
 Act: d2e4`,
