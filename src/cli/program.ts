@@ -36,7 +36,7 @@ function overridesOf(words: readonly string[]): Flags {
 export function createProgram(): Program {
   const program = new Program("soda")
     .description(
-      "A local language model controls a robot arm, or plays chess, through an Observe-Orient-Decide-Act loop.",
+      "A local language model controls a robot arm, plays chess or answers spatial questions, through an Observe-Orient-Decide-Act loop.",
     )
     .version(PACKAGE_VERSION)
     .option("--verbose", "show the stack trace of an error")

@@ -57,8 +57,10 @@ export class ChatTemplate {
     const text = this.#apply(messages.map((m) => ({ ...m, content: this.#asText(m.content) })));
     const opening = /<think>\s*$/.exec(text)?.[0] ?? "";
     const rest = prefill.startsWith(opening) ? prefill.slice(opening.length) : prefill;
-    const turns = (text + this.#asText(rest)).split(this.#boundary);
+    const turns = text.split(this.#boundary);
     const tokens = ([] as Token[]).concat(...turns.map((turn) => this.#tokenize(turn)));
+    // Apart, as when the model wrote it: no token may join the reply to the turn's heading.
+    if (rest) tokens.push(...this.#model.tokenize(this.#asText(rest), true, "trimLeadingSpace"));
     const { bos, shouldPrependBosToken } = this.#model.tokens;
     if (shouldPrependBosToken && bos !== null && tokens[0] !== bos) tokens.unshift(bos);
     return { tokens, opening: prefill === "" ? opening : "" };
