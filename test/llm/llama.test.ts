@@ -37,6 +37,13 @@ test("the bundled model reasons as it was taught", async () => {
   expect(model.device.type).toBe("cpu");
 });
 
+test("a prefill leaves the prompt's own tokens as they were", async () => {
+  // The model has one token for a newline and this heading, and the prompt ends with a newline.
+  const { tokens } = await complete();
+  const continued = await complete({ prefill: "Decide: route", maxTokens: 1 });
+  expect(continued.tokens.cached).toBe(tokens.prompt);
+});
+
 test("the cache keeps the prompt up to the first change, and changes no reply", async () => {
   const moved = { messages: mazeWorld.describe({ ...SAMPLE, arm: [0, 1] }) };
   await model.sessions[0].forget();
