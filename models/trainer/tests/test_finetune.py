@@ -76,6 +76,7 @@ def test_the_loss_is_on_the_last_reply_or_on_all_of_a_text(base):
     assert learned({"text": "all of it"}, tokenizer) == "all of it<|im_end|>"
     tokenizer.chat_template = (files("trl") / "chat_templates/qwen3.jinja").read_text()
     assert learned(row, tokenizer) == "<think>\n\n</think>\n\nright<|im_end|>"
+    assert learned(row | {"given": [[1, 3]]}, tokenizer) == "<think>\n\n</think>\n\nrht<|im_end|>"
 
 
 def test_a_long_row_is_skipped_and_counted_rather_than_cut(base, capsys):
@@ -113,7 +114,7 @@ def test_a_resumed_stage_ends_with_the_same_weights(run, tmp_path, monkeypatch, 
     assert steps == [1, 2, 3, 4, 5, 4, 5, 6]
     log = (tmp_path / "out/log.jsonl").read_text().splitlines()
     assert [json.loads(line)["step"] for line in log] == [1, 2, 3, 4, 5, 6]
-    assert all(json.loads(line)["grad_norm"] > 0 for line in log[3:4])
+    assert json.loads(log[3])["grad_norm"] > 0
     weights = [load_file(tmp_path / out / "model/model.safetensors") for out in ("straight", "out")]
     torch.testing.assert_close(*weights)
 
@@ -150,6 +151,8 @@ def test_new_words_train_under_lora_and_survive_merging_and_export(run, tmp_path
         ("sft", ROWS, "trl.stepz = 1", "trl.stepz: SFTConfig has no such setting"),
         ("sft", ROWS, "trl.lr_scheduler_type = 'wavy'", "trl: wavy"),
         ("sft", ROWS, "trl.learning_rate = '2e-5'", "trl.learning_rate"),
+        ("sft", ROWS, "trl.bf16 = 'false'", "trl.bf16: takes no text"),
+        ("sft", ROWS, "trl.eval_strategy = 'steps'", "eval_dataset"),
         ("sft", ROWS, "trl.max_length = 3", "no row fits"),
         ("sft", ROWS, "start_from = './missing'", "holds no finished stage"),
         ("sft", ROWS, "data = [{file = 'rows.jsonl', weight = 2}]", "no weight"),

@@ -27,6 +27,8 @@ class Turn(BaseModel):
 
 class Chat(BaseModel):
     messages: list[Turn] = Field(min_length=2)
+    # Spans of the last reply's characters that are read but not learned.
+    given: list[tuple[int, int]] = []
 
 
 class Text(BaseModel):
@@ -58,9 +60,10 @@ def all_rows(sources: Iterable[Source], folder: Path, seed: int) -> Iterator[Row
         yield from rows
 
 
-def _chat_tokens(row: Row, tokenizer: TokenizersBackend) -> tuple[list[int], list[int]]:
+def _chat_example(row: Row, tokenizer: TokenizersBackend) -> Example:
     """The prompt is tokenized alone, as it is in a run."""
-    messages = _checked(Chat, row).model_dump()["messages"]
+    chat = _checked(Chat, row)
+    messages = chat.model_dump()["messages"]
     if messages[-1]["role"] != "assistant":
         raise InputError(f"{row[0]}: the last message must be the assistant's")
     render = tokenizer.apply_chat_template
@@ -71,11 +74,17 @@ def _chat_tokens(row: Row, tokenizer: TokenizersBackend) -> tuple[list[int], lis
         raise InputError(f"{row[0]}: the chat template refuses it: {error}") from error
     if not whole.startswith(prompt):
         raise InputError(f"{row[0]}: the chat template rewrites the prompt once it has a reply")
-    asked, reply = (
-        tokenizer.encode(text, add_special_tokens=False)
-        for text in (prompt, whole.removeprefix(prompt).rstrip("\n"))
-    )
-    return asked, reply
+    asked = tokenizer.encode(prompt, add_special_tokens=False)
+    text = whole.removeprefix(prompt).rstrip("\n")
+    reply = tokenizer.backend_tokenizer.encode(text, add_special_tokens=False)
+    content = text.rfind(messages[-1]["content"])
+    if chat.given and content < 0:
+        raise InputError(f"{row[0]}: the chat template rewrites the reply, so `given` is unclear")
+    labels = [
+        IGNORED if any(start <= offset - content < end for start, end in chat.given) else token
+        for token, (offset, _) in zip(reply.ids, reply.offsets, strict=True)
+    ]
+    return {"input_ids": asked + reply.ids, "labels": [IGNORED] * len(asked) + labels}
 
 
 def sft_examples(
@@ -85,15 +94,15 @@ def sft_examples(
     kept = too_long = 0
     for row in rows:
         if isinstance(row[1], dict) and "text" in row[1] and "messages" not in row[1]:
-            prompt: list[int] = []
-            learned = [*tokenizer.encode(_checked(Text, row).text), tokenizer.eos_token_id]
+            ids = [*tokenizer.encode(_checked(Text, row).text), tokenizer.eos_token_id]
+            example: Example = {"input_ids": ids, "labels": ids}
         else:
-            prompt, learned = _chat_tokens(row, tokenizer)
-        if max_length is not None and len(prompt) + len(learned) > max_length:
+            example = _chat_example(row, tokenizer)
+        if max_length is not None and len(example["input_ids"]) > max_length:
             too_long += 1
             continue
         kept += 1
-        yield {"input_ids": prompt + learned, "labels": [IGNORED] * len(prompt) + learned}
+        yield example
     if not kept:
         raise InputError(f"no row fits trl.max_length = {max_length}")
     print(f"{kept} rows; {too_long} more skipped as longer than trl.max_length", file=sys.stderr)

@@ -26,13 +26,13 @@ Config = TypeVar("Config", bound=TrainingArguments)
 
 
 def make_config(kind: type[Config], settings: dict[str, Any], out: Path) -> Config:
-    known = {field.name: field.default for field in dataclasses.fields(kind) if field.init}
+    known = {field.name: str(field.type) for field in dataclasses.fields(kind) if field.init}
     for key, value in settings.items():
         if key not in known:
             raise InputError(f"trl.{key}: {kind.__name__} has no such setting")
         # TRL checks no types, and would take "false" as true.
-        if isinstance(known[key], int | float) and not isinstance(value, int | float):
-            raise InputError(f"trl.{key}: expected a value like {str(known[key]).lower()}")
+        if isinstance(value, str) and "str" not in known[key]:
+            raise InputError(f"trl.{key}: takes no text; leave out the quotes")
     on_gpu = torch.cuda.is_available() and not settings.get("use_cpu")
     defaults: dict[str, Any] = {
         "bf16": on_gpu and not settings.get("fp16"),
@@ -130,7 +130,11 @@ class Stage(Generic[Config]):
     def run(self, make_trainer: Callable[[], Trainer]) -> Path | None:
         """Trains, or resumes, then exports. The first process returns the GGUF's path."""
         if not (self.out / "model").exists():
-            self._train(make_trainer())
+            try:
+                trainer = make_trainer()
+            except ValueError as error:  # how TRL refuses settings that do not go together
+                raise InputError(f"trl: {error}") from error
+            self._train(trainer)
         if not self.is_first:
             return None
         gguf = self.out / f"{self.recipe.name}.gguf"
