@@ -6,7 +6,7 @@ import { setting } from "../runs/setting.ts";
 export const fromRunSettings = z.strictObject({
   minRegret: setting(decimal(0, 1e9).optional(), {
     value: "n",
-    text: "the least regret of a wasteful step (default: 1 step in a maze, 100 centipawns in chess)",
+    text: "the least regret of a wasteful step (default: any, or 100 centipawns in chess)",
   }),
   out: dataSettings.out,
 });

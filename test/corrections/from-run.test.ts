@@ -132,6 +132,15 @@ test("a torn line is named and skipped, and a state that is no maze is refused",
   await expect(corrections([other.folder])).rejects.toThrow("step 0 has no usable state");
 });
 
+test("a control task's detours are corrected by its planner", async () => {
+  const out = scratch();
+  await soda(["control", "--tasks", "FOP", "--trials", "2", "--policy", "random", "--out", out]);
+  const steps = readLines(out, "steps.jsonl");
+  const { rows } = await corrections([out]);
+  expect(rows.length).toBeGreaterThan(0);
+  for (const row of rows) expect(row.answers).not.toContain(stepOf(steps, row).action);
+});
+
 test("a benchmark's run is never turned into training data", async () => {
   const out = scratch();
   await soda(["spod", "--tasks", "MP", "--items", "4", "--policy", "random", "--out", out]);
