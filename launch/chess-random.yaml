@@ -1,4 +1,4 @@
-# Give a model: soda launch chess-random model:=my-model.gguf
+# 100 games against a random mover, drawn at 300 plies.
 command: chess
 games: 100
 opponent: random

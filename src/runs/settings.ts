@@ -16,7 +16,7 @@ const DAY_S = 86_400;
 export const modelSettings = {
   model: setting(text().optional(), {
     value: "model",
-    text: "a bundled name, a .gguf file, an hf: URI or a server's URL (default: soda-nano-maze, for mazes)",
+    text: "a bundled name, a .gguf file, an hf: URI or a server's URL (default: the world's bundled model)",
     input: true,
   }),
   temperature: setting(decimal(0, 10).default(0), { value: "t", text: "0 is greedy" }),

@@ -81,6 +81,13 @@ def test_elo_is_checked_against_what_this_engine_announces():
     assert " takes 13" in result.stderr
 
 
+def test_python_chess_finds_the_bundled_model_and_it_takes_a_free_queen():
+    with chess.engine.SimpleEngine.popen_uci([*SODA, "uci"], timeout=60) as engine:
+        assert "soda-nano-chess" in engine.id["name"]
+        board = chess.Board("rnb1kbnr/pppp1ppp/8/4p3/4P2q/5N2/PPPP1PPP/RNBQKB1R w KQkq - 2 3")
+        assert engine.play(board, chess.engine.Limit(time=20)).move.uci() == "f3h4"
+
+
 def test_python_chess_plays_any_model_on_a_clock():
     """python-chess raises on an illegal move. The maze model knows nothing of chess."""
     rng = random.Random(1)

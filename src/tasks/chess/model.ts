@@ -3,6 +3,8 @@ import { boardOf, START_FEN } from "../../worlds/chess/board.ts";
 import { describeBoard } from "../../worlds/chess/prompt.ts";
 import type { ChessOptions } from "../../worlds/chess/world.ts";
 
+export const BUNDLED_MODEL = "soda-nano-chess";
+
 const USUAL_MAX_PLIES = 600;
 const USUAL_MAX_LEGAL_MOVES = 120;
 

@@ -5,7 +5,7 @@ import type { Task } from "../../runs/task.ts";
 import { makePgn, resultOf } from "../../worlds/chess/pgn.ts";
 import { type ChessState, chessWorld } from "../../worlds/chess/world.ts";
 import { limitsOf, needsAnalyst, openChessLane, playsEngine } from "./lane.ts";
-import { longestPrompt } from "./model.ts";
+import { BUNDLED_MODEL, longestPrompt } from "./model.ts";
 import { type ChessFacts, type ChessScore, ChessScorer } from "./score.ts";
 import type { ChessSettings } from "./settings.ts";
 import { chessSource } from "./source.ts";
@@ -48,6 +48,7 @@ export async function chessTask(settings: ChessSettings): Promise<ChessTask> {
   const task: ChessTask = {
     world,
     episodes: source.count,
+    bundledModel: BUNDLED_MODEL,
     longestPrompt: longestPrompt(settings),
     about: {
       inputsSha256: source.inputsSha256,

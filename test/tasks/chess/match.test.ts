@@ -29,11 +29,14 @@ function isAlive(pid: number) {
   }
 }
 
-test("no model is bundled for chess, so a match asks for one", async () => {
-  expect(await soda(["chess"])).toMatchObject({
-    status: 2,
-    stderr: expect.stringContaining("give --model"),
-  });
+test("with no --model, the bundled one opens a game legally, in four stages, from the board alone", async () => {
+  const { summary, steps } = await match({ games: 3, maxPlies: 16, baseline: false });
+  expect(summary).toMatchObject({ model: "soda-nano-chess", notices: [], completionRate: 1 });
+  expect(steps.length).toBeGreaterThan(9);
+  for (const { prompt, reply, action } of steps) {
+    expect(prompt.at(-1).content).not.toContain("Legal moves");
+    expect(reply).toMatch(new RegExp(`^Observe: .+\\nOrient: .+\\nDecide: .+\\nAct: ${action}$`));
+  }
 });
 
 test("a constrained model plays Stockfish, beside a random mover on the same openings", async () => {

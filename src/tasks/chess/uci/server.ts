@@ -7,7 +7,7 @@ import { mismatchNotices, openModel } from "../../../runs/open-model.ts";
 import { START_FEN } from "../../../worlds/chess/board.ts";
 import { type Game, gameFrom } from "../../../worlds/chess/game.ts";
 import { chessWorld } from "../../../worlds/chess/world.ts";
-import { longestPrompt } from "../model.ts";
+import { BUNDLED_MODEL, longestPrompt } from "../model.ts";
 import type { UciSettings } from "../settings.ts";
 import { readGo, readPosition } from "./commands.ts";
 import { chooseMove } from "./search.ts";
@@ -87,7 +87,7 @@ export async function serveUci(
   write: (line: string) => void,
 ): Promise<void> {
   const model = await openModel(
-    { ...settings, guard: "constrained", retries: 0 },
+    { ...settings, model: settings.model ?? BUNDLED_MODEL, guard: "constrained", retries: 0 },
     longestPrompt(settings),
     1,
   );
