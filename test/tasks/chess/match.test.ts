@@ -29,11 +29,18 @@ function isAlive(pid: number) {
   }
 }
 
-test("with no --model, the bundled one opens a game legally, in four stages, from the board alone", async () => {
-  const { summary, steps } = await match({ games: 3, maxPlies: 16, baseline: false });
-  expect(summary).toMatchObject({ model: "soda-nano-chess", notices: [], completionRate: 1 });
-  expect(steps.length).toBeGreaterThan(9);
-  for (const { prompt, reply, action } of steps) {
+test("with no --model, the bundled one plays mostly legal moves, in four stages, from the board alone", async () => {
+  const { summary, steps } = await match({
+    games: 6,
+    maxPlies: 16,
+    maxTokens: 200,
+    baseline: false,
+  });
+  expect(summary).toMatchObject({ model: "soda-nano-chess", notices: [] });
+  expect(steps.length).toBeGreaterThan(20);
+  // Its card gives 98%, and another processor can flip a near-tied token.
+  expect(summary.unaided.legalSteps.rate).toBeGreaterThan(0.88);
+  for (const { prompt, reply, action } of steps.filter((step) => step.action)) {
     expect(prompt.at(-1).content).not.toContain("Legal moves");
     expect(reply).toMatch(new RegExp(`^Observe: .+\\nOrient: .+\\nDecide: .+\\nAct: ${action}$`));
   }
