@@ -1,5 +1,6 @@
 import { at, InputError } from "../../errors.ts";
 import { Random } from "../../random.ts";
+import type { Split } from "../split.ts";
 import { type Cell, Grid, sameCell } from "./grid.ts";
 import { type MazeState, startOf } from "./rules.ts";
 import { waveFrom } from "./solver.ts";
@@ -21,8 +22,6 @@ const DEFAULT_DENSITY: Range = [0.08, 0.2];
 /** The arm, the object and the target start on different cells. */
 export const MIN_FREE_CELLS = 3;
 const MAX_ATTEMPTS = 20_000;
-
-export type Split = "trial" | "training";
 
 /**
  * Every third free cell of a layout, from an offset that the layout fixes, may be a trial's
