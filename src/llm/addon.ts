@@ -20,6 +20,13 @@ export interface NativeContext {
   ): Uint32Array;
   decodeBatch(): Promise<void>;
   sampleToken(output: number, sampler: NativeSampler): Promise<Token | -1>;
+  /** The token, and last its probability. */
+  sampleToken(
+    output: number,
+    sampler: NativeSampler,
+    all: false,
+    confidence: true,
+  ): Promise<unknown[]>;
   /** False where the model's state cannot be wound back, as in a recurrent one. */
   removeTokenCellsFromSequence(sequence: number, from: number, to: number): boolean;
 }

@@ -5,7 +5,7 @@ import { createSampler, type NativeSampler } from "./addon.ts";
 import type { ChatTemplate } from "./chat-template.ts";
 import type { Completion, CompletionRequest, ModelSession } from "./contracts.ts";
 import { BATCH_TOKENS, type Decoder } from "./decoder.ts";
-import { Drafter, type Exchange } from "./draft.ts";
+import { type Drafting, type Exchange, MAX_DRAFT } from "./draft/contracts.ts";
 import { grammarFor } from "./grammar.ts";
 
 function commonLength(a: readonly Token[], b: readonly Token[]): number {
@@ -19,7 +19,7 @@ export class LlamaSession implements ModelSession {
   readonly #decoder: Decoder;
   readonly #sequence: number;
   readonly #template: ChatTemplate;
-  readonly #drafts: boolean;
+  readonly #drafting: Drafting | undefined;
   #idle: Promise<unknown> = Promise.resolve();
   /** What the cache holds. */
   #held: Token[] = [];
@@ -29,13 +29,18 @@ export class LlamaSession implements ModelSession {
    */
   #preamble = 0;
   #isNewEpisode = true;
-  #last: Exchange<Token> | undefined;
+  #last: Exchange | undefined;
 
-  constructor(decoder: Decoder, sequence: number, template: ChatTemplate, drafts: boolean) {
+  constructor(
+    decoder: Decoder,
+    sequence: number,
+    template: ChatTemplate,
+    drafting: Drafting | undefined,
+  ) {
     this.#decoder = decoder;
     this.#sequence = sequence;
     this.#template = template;
-    this.#drafts = drafts;
+    this.#drafting = drafting;
   }
 
   complete(request: CompletionRequest): Promise<Completion> {
@@ -82,19 +87,19 @@ export class LlamaSession implements ModelSession {
     let truncated = true;
     try {
       if (opening) request.onText?.(opening);
-      const drafter = new Drafter(this.#drafts && !grammar ? this.#last : undefined, prompt);
+      const drafter = this.#drafting?.(prompt, grammar ? undefined : this.#last);
       let unread = prompt.slice(this.#held.length);
       generating: for (;;) {
-        const draft = drafter.guess().slice(0, limit - reply.length);
+        const draft = drafter?.guess().slice(0, Math.max(1, limit - reply.length)) ?? [];
         const chosen = await this.#advance(unread, draft, sampler, signal);
         timeToFirstTokenMs ||= elapsedMs(since);
+        drafter?.follow(chosen);
         for (const token of chosen) {
           truncated = !model.isEogToken(token);
           if (!truncated || reply.length === limit) break generating;
           reply.push(token);
           if (request.onText?.(this.#template.pieceOf(token)) === "stop") break generating;
         }
-        drafter.follow(reply, chosen.length);
         unread = chosen.slice(-1);
       }
     } finally {
@@ -149,7 +154,7 @@ export class LlamaSession implements ModelSession {
     sampler: NativeSampler | undefined,
     signal: AbortSignal,
   ): Promise<Token[]> {
-    const early = Math.max(0, unread.length + draft.length - BATCH_TOKENS);
+    const early = Math.max(0, unread.length + MAX_DRAFT - BATCH_TOKENS);
     if (early > 0) await this.#read(unread.slice(0, early), signal);
     signal.throwIfAborted();
     const chosen = await this.#pass([...unread.slice(early), ...draft], draft.length + 1, sampler);

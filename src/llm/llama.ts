@@ -1,5 +1,5 @@
 import { availableParallelism } from "node:os";
-import type { LlamaModel, Token } from "node-llama-cpp";
+import type { LlamaContext, LlamaModel, Token } from "node-llama-cpp";
 import { at, inputErrorAt, messageOf } from "../errors.ts";
 import type { Message } from "../loop/contracts.ts";
 import { ChatTemplate } from "./chat-template.ts";
@@ -7,8 +7,12 @@ import type { LanguageModel } from "./contracts.ts";
 import { BATCH_TOKENS, Decoder } from "./decoder.ts";
 import { type DeviceChoice, deviceOf, recentErrors, startLlama } from "./device.ts";
 import type { DownloadOptions } from "./download.ts";
+import type { Drafting } from "./draft/contracts.ts";
+import { learnedDrafting } from "./draft/learned.ts";
+import { recalling } from "./draft/recall.ts";
 import { identify, inspectGguf, locateModel, refuseCutWeights } from "./gguf-file.ts";
 import { LlamaSession } from "./llama-session.ts";
+import { isSteady } from "./steady.ts";
 import { withThinking } from "./thinking.ts";
 
 export interface LlamaOptions extends DownloadOptions {
@@ -54,6 +58,16 @@ async function warmUp(decoder: Decoder, promptTokens: number): Promise<void> {
 function shareOut(sessions: number, mostContexts: number): number[] {
   const contexts = Math.max(1, Math.min(sessions, mostContexts));
   return Array.from({ length: contexts }, (_, i) => Math.floor((sessions + i) / contexts));
+}
+
+/** What makes each session's drafting, if drafts can help. */
+async function draftingFor(
+  context: LlamaContext,
+  mayLearn: boolean,
+): Promise<(() => Drafting) | undefined> {
+  const { isRecurrent, isHybrid } = context.model.fileInsights;
+  if (isRecurrent || isHybrid || context.totalSequences > MAX_DRAFTING_SEQUENCES) return undefined;
+  return mayLearn && (await isSteady(context)) ? learnedDrafting(context.model) : () => recalling;
 }
 
 function contextSizeFor(
@@ -127,8 +141,10 @@ export async function openLlama(options: LlamaOptions): Promise<LanguageModel> {
       decoders.push(new Decoder(context));
     }
     if (!onCpu) await warmUp(at(decoders, 0), promptTokens);
-    const { isRecurrent, isHybrid } = model.fileInsights;
-    const canDraft = options.draft !== false && !isRecurrent && !isHybrid;
+    const drafting =
+      options.draft === false
+        ? undefined
+        : await draftingFor(at(decoders, decoders.length - 1).context, onCpu && isSmall);
     const thinking = { mayThink: template.knowsThinking, budget: options.reasoningBudget };
     const room = contextSize - promptTokens;
     return {
@@ -140,13 +156,11 @@ export async function openLlama(options: LlamaOptions): Promise<LanguageModel> {
               `a context of ${contextSize} leaves about ${room} tokens for a reply, fewer than --max-tokens; a longer one counts as truncated`,
             ]
           : [],
-      sessions: decoders.flatMap((decoder) => {
-        const { totalSequences } = decoder.context;
-        const drafts = canDraft && totalSequences <= MAX_DRAFTING_SEQUENCES;
-        return Array.from({ length: totalSequences }, (_, sequence) =>
-          withThinking(new LlamaSession(decoder, sequence, template, drafts), thinking),
-        );
-      }),
+      sessions: decoders.flatMap((decoder) =>
+        Array.from({ length: decoder.context.totalSequences }, (_, sequence) =>
+          withThinking(new LlamaSession(decoder, sequence, template, drafting?.()), thinking),
+        ),
+      ),
       busyMs: () => decoders.reduce((sum, { busyMs }) => sum + busyMs, 0),
       close,
     };

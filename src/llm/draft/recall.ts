@@ -1,22 +1,18 @@
 /**
- * Guesses how a reply goes on, from the model's own last reply and from what has changed in the
- * prompt since. The model checks a whole guess in one pass and keeps only the tokens that it would
- * have chosen itself, so a guess changes speed only.
+ * Drafts from the episode's last reply, and from what has changed in the prompt since. It remembers
+ * nothing else, so an episode has the same passes wherever and whenever it is played.
  */
+import type { Token } from "node-llama-cpp";
+import type { Drafter, Drafting, Exchange } from "./contracts.ts";
 
-const MAX_DRAFT = 32;
+const LONGEST_DRAFT = 32;
 const FIRST_DRAFT = 4;
 const AFTER_A_LANDMARK = 8;
 const LONGEST_MATCH = 8;
 const MAX_REPLACED = 3;
 
-export interface Exchange<Token> {
-  readonly prompt: readonly Token[];
-  readonly reply: readonly Token[];
-}
-
 /** Each token that another has replaced. None, unless the prompts are otherwise the same. */
-function replacements<Token>(before: readonly Token[], now: readonly Token[]): [Token, Token][] {
+function replacements(before: readonly Token[], now: readonly Token[]): [Token, Token][] {
   const pairs: [Token, Token][] = [];
   if (before.length !== now.length) return pairs;
   for (const [i, token] of now.entries())
@@ -24,7 +20,8 @@ function replacements<Token>(before: readonly Token[], now: readonly Token[]): [
   return pairs.length <= MAX_REPLACED ? pairs : [];
 }
 
-export class Drafter<Token> {
+class Recall implements Drafter {
+  readonly #reply: Token[] = [];
   readonly #earlier: Token[];
   /**
    * Where the earlier reply names something that the prompt has since taken up, such as the cell
@@ -36,7 +33,7 @@ export class Drafter<Token> {
   #length = FIRST_DRAFT;
   #missesInARow = 0;
 
-  constructor(last: Exchange<Token> | undefined, prompt: readonly Token[]) {
+  constructor(prompt: readonly Token[], last: Exchange | undefined) {
     this.#earlier = [...(last?.reply ?? [])];
     const replaced = replacements(last?.prompt ?? [], prompt);
     for (const [old, fresh] of replaced) {
@@ -46,7 +43,7 @@ export class Drafter<Token> {
       const repeated = last?.reply.indexOf(old) ?? -1;
       if (repeated >= 0) this.#earlier[repeated] = fresh;
     }
-    if (replaced.length === 1) this.#length = MAX_DRAFT;
+    if (replaced.length === 1) this.#length = LONGEST_DRAFT;
   }
 
   guess(): Token[] {
@@ -55,13 +52,13 @@ export class Drafter<Token> {
     return this.#earlier.slice(this.#cursor, end);
   }
 
-  /** The last `added` tokens of `reply` are new. */
-  follow(reply: readonly Token[], added: number): void {
-    const earlier = this.#earlier;
+  follow(chosen: readonly Token[]): void {
+    const [earlier, reply, added] = [this.#earlier, this.#reply, chosen.length];
+    reply.push(...chosen);
     const last = reply.at(-1) as Token;
     this.#cursor += added;
     if (earlier[this.#cursor - 1] === last) {
-      this.#length = Math.min(MAX_DRAFT, 2 * this.#length + 2);
+      this.#length = Math.min(LONGEST_DRAFT, 2 * this.#length + 2);
       this.#missesInARow = 0;
       return;
     }
@@ -97,3 +94,5 @@ export class Drafter<Token> {
     return best;
   }
 }
+
+export const recalling: Drafting = (prompt, last) => new Recall(prompt, last);
