@@ -28,6 +28,12 @@ function changeSince(last: Exchange | undefined, prompt: readonly number[]): num
   return more === undefined && last.reply.some((token) => token === fresh) ? 2 : 1;
 }
 
+/** The token that the last reply suggests, and a hash of the kind of place that this is. */
+export interface Repeat {
+  readonly token: Token | undefined;
+  readonly kind: number;
+}
+
 export class Clues {
   /** For each token of the vocabulary, a number that it shares with its differently spaced forms. */
   readonly #words: Int32Array;
@@ -46,7 +52,7 @@ export class Clues {
   /** For each of those, the leader that it replaced. */
   readonly #replaced: number[] = [];
   #replyStart = 0;
-  #earlier: readonly number[] = [];
+  #earlier: readonly Token[] = [];
   #change = 0;
 
   constructor(words: Int32Array) {
@@ -89,10 +95,27 @@ export class Clues {
     }
   }
 
+  repeat(): Repeat {
+    let token: Token | undefined;
+    let best = 0;
+    this.#eachMatch((match, points) => {
+      if (points > best) [token, best] = [match, points];
+    });
+    const slot = this.#slot(this.last);
+    return {
+      token,
+      kind: hash(13, 3 * best + this.#change, this.#role[slot], this.#timesMentioned(slot)),
+    };
+  }
+
   /** Writes each candidate's clues in turn. */
   describe(candidates: readonly number[], into: Int32Array): void {
     const contexts = this.#readContexts();
-    this.#findMatches(candidates);
+    for (const token of candidates) this.#match[this.#slot(token)] = 0;
+    this.#eachMatch((token, points) => {
+      const slot = this.#slot(token);
+      this.#match[slot] = Math.max(this.#match[slot] ?? 0, points);
+    });
     for (let i = 0; i < candidates.length; i++) {
       const token = candidates[i] ?? 0;
       const slot = this.#slot(token);
@@ -127,12 +150,11 @@ export class Clues {
     return contexts;
   }
 
-  /** Two points for each token that matches, and one for standing at the same place. */
-  #findMatches(candidates: readonly number[]): void {
+  /** The last reply's tokens that could come next: two points for each token before that matches, and one for the same place. */
+  #eachMatch(visit: (token: Token, points: number) => void): void {
     const earlier = this.#earlier;
     const last = this.last;
     const here = this.#text.length - this.#replyStart;
-    for (const token of candidates) this.#match[this.#slot(token)] = 0;
     const end = Math.min(earlier.length, here + REACH);
     for (let place = Math.max(0, here - REACH); place < end; place++) {
       if (place !== here && (place === 0 || earlier[place - 1] !== last)) continue;
@@ -142,8 +164,7 @@ export class Clues {
         earlier[place - 1 - length] === this.#back(length + 1)
       )
         length++;
-      const slot = this.#slot(earlier[place] ?? 0);
-      this.#match[slot] = Math.max(this.#match[slot] ?? 0, 2 * length + Number(place === here));
+      visit(earlier[place] as Token, 2 * length + Number(place === here));
     }
   }
 

@@ -3,7 +3,7 @@
  * over hashed clues, trained by AdaGrad. It knows no world, starts out knowing nothing, and never grows.
  */
 import type { Token } from "node-llama-cpp";
-import { CLUES, type Clues } from "./clues.ts";
+import { CLUES, type Clues, type Repeat } from "./clues.ts";
 
 const WEIGHTS = 2 ** 17;
 const RATE = 0.4;
@@ -12,9 +12,17 @@ const MIN_ERROR = 0.02;
 const MAX_FOLLOWERS = 96;
 const MAX_LOG_ODDS = 50;
 
-interface Hunch {
+/** A right guess that was this sure has nothing to teach. */
+const SURE = 0.95;
+const KINDS = 4096;
+const TRUST_RATE = 0.03;
+/** Where the last reply is repeated this reliably, weighing other candidates is not worth its time. */
+const TRUSTED = 0.98;
+
+export interface Hunch {
   readonly token: Token;
   readonly chance: number;
+  readonly repeat: Repeat;
 }
 
 export class Habits {
@@ -22,24 +30,34 @@ export class Habits {
   readonly #squaredErrors = new Float32Array(WEIGHTS);
   /** For each token, those that have come after it. Only they are candidates there. */
   readonly #followers = new Map<Token, Token[]>();
+  /** For each kind of place, how often the last reply was repeated there of late. */
+  readonly #trust = new Float32Array(KINDS);
   // For each candidate weighed last: where its clues' weights are, and its odds against no candidate.
   readonly #places = new Int32Array(MAX_FOLLOWERS * CLUES);
   readonly #odds = new Float64Array(MAX_FOLLOWERS);
 
   likeliest(clues: Clues): Hunch {
+    const repeat = clues.repeat();
+    const trust = this.#trust[repeat.kind % KINDS] ?? 0;
+    if (repeat.token !== undefined && trust > TRUSTED)
+      return { token: repeat.token, chance: trust, repeat };
     const candidates = this.#followers.get(clues.last) ?? [];
     const total = this.#weigh(clues, candidates);
     const odds = this.#odds;
     let best = 0;
     for (let i = 1; i < candidates.length; i++) if ((odds[i] ?? 0) > (odds[best] ?? 0)) best = i;
     const token = candidates[best];
-    return token === undefined
-      ? { token: clues.last, chance: 0 }
-      : { token, chance: (odds[best] ?? 0) / total };
+    if (token === undefined) return { token: clues.last, chance: 0, repeat };
+    return { token, chance: (odds[best] ?? 0) / total, repeat };
   }
 
-  /** The model wrote `token` next. */
-  learn(clues: Clues, token: Token): void {
+  /** The model wrote `token` next, where `hunch` was the guess. */
+  learn(clues: Clues, hunch: Hunch, token: Token): void {
+    const kind = hunch.repeat.kind % KINDS;
+    const trust = this.#trust[kind] ?? 0;
+    this.#trust[kind] = trust + TRUST_RATE * (Number(hunch.repeat.token === token) - trust);
+    if (hunch.token === token && hunch.chance > SURE) return;
+
     const candidates = this.#followers.get(clues.last) ?? [];
     this.#followers.set(clues.last, candidates);
     if (!candidates.includes(token) && candidates.unshift(token) > MAX_FOLLOWERS) candidates.pop();

@@ -1,13 +1,12 @@
 /** Drafts from habits that last for the whole run, so that even a first reply is mostly foreseen. */
 import type { LlamaModel, Token } from "node-llama-cpp";
+import { at } from "../../errors.ts";
 import { Clues } from "./clues.ts";
 import { type Drafter, type Drafting, MAX_DRAFT } from "./contracts.ts";
-import { Habits } from "./habits.ts";
+import { Habits, type Hunch } from "./habits.ts";
 
 /** A guess less likely than this to be kept costs more in its pass than it saves. */
 const MIN_CHANCE = 0.3;
-/** A right guess that was this sure has nothing to teach. */
-const SURE = 0.95;
 
 /** For each token, a number that it shares with its form after a space. */
 function wordsOf(model: LlamaModel): Int32Array {
@@ -23,8 +22,8 @@ class LearnedDrafter implements Drafter {
   readonly #habits: Habits;
   readonly #clues: Clues;
   readonly #end: Token | null;
-  /** For each place in the last guess, its token if that was sure. */
-  #sure: (Token | undefined)[] = [];
+  /** One for each token of the last guess, and one for the place after it. */
+  #hunches: Hunch[] = [];
 
   constructor(habits: Habits, clues: Clues, end: Token | null) {
     this.#habits = habits;
@@ -35,12 +34,15 @@ class LearnedDrafter implements Drafter {
   /** Never empty: llama.cpp computes a pass of one token by other arithmetic. */
   guess(): Token[] {
     const draft: Token[] = [];
-    this.#sure = [];
-    for (let chanceOfAll = 1; draft.length < MAX_DRAFT; ) {
-      const { token, chance } = this.#habits.likeliest(this.#clues);
+    this.#hunches = [];
+    for (let chanceOfAll = 1; ; ) {
+      const hunch = this.#habits.likeliest(this.#clues);
+      const { token, chance } = hunch;
+      this.#hunches.push(hunch);
       chanceOfAll *= chance;
-      this.#sure.push(chance > SURE ? token : undefined);
-      if (draft.length > 0 && (chanceOfAll < MIN_CHANCE || token === this.#end)) break;
+      const isEnough =
+        chanceOfAll < MIN_CHANCE || token === this.#end || draft.length === MAX_DRAFT;
+      if (isEnough && draft.length > 0) break;
       draft.push(token);
       this.#clues.add(token);
     }
@@ -50,7 +52,7 @@ class LearnedDrafter implements Drafter {
 
   follow(chosen: readonly Token[]): void {
     chosen.forEach((token, place) => {
-      if (this.#sure[place] !== token) this.#habits.learn(this.#clues, token);
+      this.#habits.learn(this.#clues, at(this.#hunches, place), token);
       this.#clues.add(token);
     });
   }
