@@ -12,8 +12,12 @@ import { changeBetween } from "../runs/stored-run.ts";
 import { Supervisor } from "../runs/supervisor.ts";
 import { withInputsFrom } from "../tasks/launch.ts";
 import { commandNamed } from "../tasks/registry.ts";
-import type { Announcement, EpisodeResult } from "./protocol.ts";
+import type { Announcement } from "./protocol.ts";
+import type { EpisodeResult } from "./results.ts";
 import type { WorkerSettings } from "./settings.ts";
+
+/** Settings that the process which writes the run folder serves by itself. */
+const RUN_ONLY = /^(mqtt|watch|(out|queue|processes)$)/;
 
 export interface Assignment {
   /** At most `parallel` calls at a time. */
@@ -24,7 +28,7 @@ export interface Assignment {
 }
 
 /** What comes from Redis never chooses a program to start, a host to call or a file to write. */
-function localSettings({ run }: Announcement, own: WorkerSettings): object {
+export function localSettings({ run }: Announcement, own: WorkerSettings): object {
   if (run.packageVersion !== PACKAGE_VERSION)
     throw new InputError(`the run is from SODA ${run.packageVersion}, not ${PACKAGE_VERSION}`);
   const { model = "" } = run.settings;
@@ -36,20 +40,18 @@ function localSettings({ run }: Announcement, own: WorkerSettings): object {
   for (const key of ["engine", "device", "threads", "parallel", "modelCache"] as const)
     if (Object.hasOwn(command.schema.shape, key)) settings.set(key, own[key]);
   if (own.model !== undefined && usesModel(run.settings)) settings.set("model", own.model);
-  for (const key of settings.keys())
-    if (/^(mqtt|out$|queue$|watch)/.test(key)) settings.delete(key);
   return Object.fromEntries(settings);
 }
 
 /** Rejects with the reason, unless this machine can play the very same episodes. */
 export async function takeOn(
-  announcement: Announcement,
-  own: WorkerSettings,
+  { run, taskKeys }: Announcement,
+  local: object,
   worker: string,
 ): Promise<Assignment> {
-  const { run, taskKeys } = announcement;
+  const own = Object.entries(local).filter(([key]) => !RUN_ONLY.test(key));
   const { settings, task } = await commandNamed(run.command, { file: "the run" }).prepare(
-    localSettings(announcement, own),
+    Object.fromEntries(own),
     { placeOf: (path) => ({ file: path.join(".") }) },
   );
   if (task.isPhysical) throw new InputError("physical motion is never queued");
@@ -57,12 +59,12 @@ export async function takeOn(
   const resources = new Resources();
   try {
     const model = usesModel(settings)
-      ? resources.keep(await openModel(settings, task.longestPrompt, own.parallel))
+      ? resources.keep(await openModel(settings, task.longestPrompt, settings.parallel))
       : undefined;
     const changed = changeBetween(run, describeRun(task, settings, model), taskKeys);
     if (changed) throw new InputError(`its ${changed} differs from the run's`);
     const idle: Worker<unknown, unknown>[] = [];
-    for (let i = 0; i < own.parallel; i++) {
+    for (let i = 0; i < settings.parallel; i++) {
       const lane = resources.keep(await task.openLane(siteOf(supervisor, () => {})));
       idle.push({ lane, session: model?.sessions[i] });
     }

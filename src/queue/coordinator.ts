@@ -10,12 +10,12 @@ import {
   announcementKey,
   connect,
   type EpisodeJob,
-  type EpisodeResult,
   PREFIX,
   RUNS_KEY,
   SERVING,
   workersKey,
 } from "./protocol.ts";
+import { type EpisodeResult, storeResult } from "./results.ts";
 
 /** Episodes handed out at once. It bounds what Redis holds. */
 const WINDOW = 2048;
@@ -101,22 +101,13 @@ export class Coordinator {
         if (supervisor.signal.aborted || !this.#handedOut.has(episode)) continue;
         if (!job.returnvalue) throw new Fault(`episode ${episode}: ${job.failedReason}`);
         if (job.returnvalue.episode.outcome === "aborted") await this.#handOut([episode]);
-        else this.#store(batch, job.returnvalue);
+        else {
+          this.#handedOut.delete(episode);
+          storeResult(batch, job.returnvalue);
+        }
       }
       if (jobs.length === 0) await sleep(POLL_MS);
     }
-  }
-
-  #store<State, Action, Facts extends object>(
-    { task, count, emit }: Batch<State, Action, Facts>,
-    result: EpisodeResult,
-  ): void {
-    const { episode, outcome, message, worker } = result.episode;
-    this.#handedOut.delete(episode);
-    for (const step of result.steps) emit({ type: "step", step });
-    count(result.episode as EpisodeResult["episode"] & Facts, result.steps);
-    emit({ type: "episode", ...result, draw: () => task.world.draw(task.setup(episode).start) });
-    if (outcome === "fault") throw new Fault(`episode ${episode}, on ${worker}: ${message}`);
   }
 
   /** BullMQ ignores a job whose id it already holds. */

@@ -4,8 +4,7 @@
  */
 import { Redis } from "ioredis";
 import { InputError, messageOf } from "../errors.ts";
-import type { EpisodeRecord, StepRecord } from "../loop/records.ts";
-import type { Export, RunInfo } from "../runs/events.ts";
+import type { RunInfo } from "../runs/events.ts";
 import { withoutSecrets } from "../sinks/mqtt-settings.ts";
 
 export const PREFIX = "soda";
@@ -23,12 +22,6 @@ export interface Announcement {
 
 export interface EpisodeJob {
   readonly episode: number;
-}
-
-export interface EpisodeResult {
-  readonly episode: EpisodeRecord & { readonly worker: string };
-  readonly steps: readonly StepRecord[];
-  readonly export?: Export | undefined;
 }
 
 /** `patient` waits out a lost server for ever; otherwise a command fails after about a minute. */

@@ -5,17 +5,18 @@ import { Queue, Worker } from "bullmq";
 import type { Redis } from "ioredis";
 import { messageOf } from "../errors.ts";
 import { withoutSecrets } from "../sinks/mqtt-settings.ts";
-import { type Assignment, takeOn } from "./assignment.ts";
+import { type Assignment, localSettings, takeOn } from "./assignment.ts";
 import {
+  type Announcement,
   announcementKey,
   connect,
   type EpisodeJob,
-  type EpisodeResult,
   PREFIX,
   RUNS_KEY,
   SERVING,
   workersKey,
 } from "./protocol.ts";
+import type { EpisodeResult } from "./results.ts";
 import type { WorkerSettings } from "./settings.ts";
 
 const POLL_MS = 200;
@@ -95,7 +96,8 @@ export async function serveQueue(
     await redis.hset(workersKey(id), name, SERVING);
     let assignment: Assignment;
     try {
-      assignment = await takeOn(JSON.parse(text), settings, name);
+      const announcement: Announcement = JSON.parse(text);
+      assignment = await takeOn(announcement, localSettings(announcement, settings), name);
     } catch (error) {
       refused.add(id);
       tell(`Refusing run ${id}: ${messageOf(error)}`);

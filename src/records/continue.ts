@@ -30,6 +30,7 @@ export async function continueFrom(
       out: undefined,
       mqtt: undefined,
       queue: undefined,
+      processes: 1,
       watch: false,
       ...(flags.model !== undefined && { policy: "model", serverModel: undefined }),
       ...flags,

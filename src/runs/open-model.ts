@@ -8,7 +8,7 @@ import type { CommonSettings, ModelSettings } from "./settings.ts";
 /** Allows for a refusal's message, and for a prompt a little longer than the one measured. */
 const SLACK_TOKENS = 128;
 
-type Opening = Pick<DownloadOptions, "signal" | "onDownload">;
+export type Opening = Pick<DownloadOptions, "signal" | "onDownload">;
 
 export const isServer = (model: string): boolean => /^https?:\/\//i.test(model);
 

@@ -1,9 +1,16 @@
 import { join, resolve } from "node:path";
-import { InputError, messageOf } from "../errors.ts";
+import { messageOf } from "../errors.ts";
 import type { DownloadOptions } from "../llm/download.ts";
+import {
+  describeModel,
+  handOut,
+  idleCoreNotices,
+  isHandedOut,
+  refuseHandingOut,
+} from "../queue/hand-out.ts";
 import { playBatch, type Worker } from "./batch.ts";
 import type { RunSummary, Sink } from "./events.ts";
-import { identifyModel, mismatchNotices, openModel } from "./open-model.ts";
+import { mismatchNotices, openModel } from "./open-model.ts";
 import { Resources } from "./resources.ts";
 import { LOGS, RunFolder, refuseExistingRun } from "./run-folder.ts";
 import { describeRun } from "./run-info.ts";
@@ -29,13 +36,12 @@ export async function runTask<State, Action, Facts extends object, Score extends
   { signal, onEvent, confirm, onDownload }: RunOptions = {},
   resume = false,
 ): Promise<RunSummary & Score> {
-  const { out, queue } = settings;
+  const { out } = settings;
   if (out !== undefined && !resume) refuseExistingRun(out);
   const finished = resume && out !== undefined && finishedSummary(out);
   if (finished) return finished as RunSummary & Score;
-  if (queue !== undefined && task.isPhysical)
-    throw new InputError("--queue: physical motion is never queued; use a simulated robot");
-  const inFlight = queue === undefined ? Math.min(settings.parallel, task.episodes) : 0;
+  refuseHandingOut(task, settings);
+  const inFlight = isHandedOut(settings) ? 0 : Math.min(settings.parallel, task.episodes);
   const sinks: Sink[] = onEvent ? [onEvent] : [];
   const emit: Sink = (event) => {
     for (const sink of sinks) sink(event);
@@ -52,20 +58,21 @@ export async function runTask<State, Action, Facts extends object, Score extends
   try {
     const opening = { signal, onDownload };
     const local =
-      usesModel(settings) && queue === undefined
+      usesModel(settings) && !isHandedOut(settings)
         ? resources.keep(await openModel(settings, task.longestPrompt, inFlight, opening))
         : undefined;
     const model =
       usesModel(settings) && !local
-        ? { info: await identifyModel(settings, task.longestPrompt, opening) }
+        ? await describeModel(settings, task.longestPrompt, opening)
         : local;
     const run = describeRun(task, settings, model);
     const taskKeys = Object.keys(task.about);
     if (resume && out !== undefined) refuseChanges(out, run, taskKeys);
     const notices = [
-      ...(local?.notices ?? []),
+      ...(model?.notices ?? []),
       ...(model ? mismatchNotices(model.info, task.world) : []),
       ...task.notices(model?.info),
+      ...idleCoreNotices(run),
     ];
     for (const message of notices) emit({ type: "notice", message });
     const mqtt =
@@ -74,15 +81,9 @@ export async function runTask<State, Action, Facts extends object, Score extends
         : await (await import("../sinks/mqtt.ts")).openMqtt(settings.mqtt, settings, supervisor);
     if (mqtt) sinks.push(mqtt.sink);
     const site = siteOf(supervisor, emit, mqtt && resources.keep(mqtt.link));
-    const coordinator =
-      queue === undefined
-        ? undefined
-        : resources.keep(
-            await (await import("../queue/coordinator.ts")).Coordinator.open(queue, {
-              run,
-              taskKeys,
-            }),
-          );
+    const elsewhere = isHandedOut(settings)
+      ? resources.keep(await handOut(settings, { run, taskKeys }, supervisor.signal))
+      : undefined;
     const live = settings.watch
       ? resources.keep(
           await new (await import("../viewer/live.ts")).LivePage(supervisor).listen(
@@ -110,6 +111,7 @@ export async function runTask<State, Action, Facts extends object, Score extends
       mqtt: undefined,
       watch: false,
       queue: undefined,
+      processes: 1,
       out: join(path, "baseline"),
     } as const;
     const name = model?.info.name;
@@ -128,7 +130,7 @@ export async function runTask<State, Action, Facts extends object, Score extends
           sinks.push((event) => live.take(event));
           emit({ type: "watch", url: live.url });
         }
-        return coordinator?.play(batch) ?? playBatch(batch, workers);
+        return elsewhere?.play(batch) ?? playBatch(batch, workers);
       },
       playBaseline:
         baseline &&

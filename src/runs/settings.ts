@@ -40,7 +40,7 @@ export const modelSettings = {
     value: "n",
     text: "CPU threads for the model (default: by its size)",
   }),
-  draft: setting(toggle().default(true), { text: "never guess tokens from the last reply" }),
+  draft: setting(toggle().default(true), { text: "never guess tokens from earlier replies" }),
   modelCache: setting(text().optional(), {
     value: "folder",
     text: "where hf: models are kept (default: $SODA_MODEL_CACHE, or ~/.cache/soda/models)",
@@ -90,6 +90,10 @@ export const commonSettings = {
   }),
   seed: seedSetting,
   parallel: setting(whole(1, 256).default(1), { value: "n", text: "episodes in flight" }),
+  processes: setting(whole(1, 256).default(1), {
+    value: "n",
+    text: "play in this many processes, each with --parallel episodes in flight and one thread",
+  }),
   stepTimeout: setting(decimal(0.001, DAY_S).default(600), {
     value: "seconds",
     text: "time allowed for one decision",

@@ -6,7 +6,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { freePort } from "../../src/bench/llama-server.ts";
 import { runChess, runMaze } from "../../src/index.ts";
 import { eventually } from "../support/broker.ts";
-import { MAZE_MODEL, readLines, scratch, soda, startSoda } from "../support/files.ts";
+import { MAZE_MODEL, scratch, soda, startSoda, story } from "../support/files.ts";
 import { zeroedCopy } from "../support/gguf.ts";
 
 async function redis(port?: number) {
@@ -25,15 +25,6 @@ async function worker(queue: string, ...flags: string[]) {
   await eventually(() => expect(started.output.stderr).toContain("waits for runs"));
   return started;
 }
-
-const story = (folder: string) => ({
-  episodes: readLines(folder, "episodes.jsonl")
-    .map(({ episode, outcome, steps }) => [episode, outcome, steps])
-    .sort(([a], [b]) => a - b),
-  steps: readLines(folder, "steps.jsonl")
-    .map(({ episode, step, state, reply, action }) => [episode, step, state, reply, action])
-    .sort(([a], [b]) => a - b),
-});
 
 test("with one of two workers killed mid-batch, the episodes are those of a local run", async () => {
   const { queue } = await redis();

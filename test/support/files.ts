@@ -53,3 +53,13 @@ export function editRows(folder: string, name: string, change: object) {
   const rows = [{ ...first, ...change }, ...rest].map((row) => `${JSON.stringify(row)}\n`);
   writeFileSync(join(folder, name), rows.join(""));
 }
+
+/** What happened in a run, without its timings and in the order of its episodes. */
+export const story = (folder: string) => ({
+  episodes: readLines(folder, "episodes.jsonl")
+    .map(({ episode, outcome, steps }) => [episode, outcome, steps])
+    .sort(([a], [b]) => a - b),
+  steps: readLines(folder, "steps.jsonl")
+    .map(({ episode, step, state, reply, action }) => [episode, step, state, reply, action])
+    .sort(([a], [b]) => a - b),
+});
