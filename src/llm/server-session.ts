@@ -129,6 +129,7 @@ export class ServerSession implements ModelSession {
         if (waitS === undefined || tries > serverRetries)
           throw new Fault(
             `${this.#client.baseURL} failed${tries > 1 ? ` ${tries} times` : ""}: ${causeOf(error)}`,
+            { cause: error },
           );
         await sleep(waitS * 1000, undefined, { signal });
       }

@@ -1,13 +1,12 @@
 import OpenAI from "openai";
 import { InputError, inputErrorAt, messageOf } from "../errors.ts";
-import type { Message } from "../loop/contracts.ts";
 import type { LanguageModel } from "./contracts.ts";
+import { type ContextNeed, refuseSilentCuts } from "./server-context.ts";
 import { causeOf, type ServerOptions, ServerSession } from "./server-session.ts";
 
-export interface OpenServerOptions extends ServerOptions {
+export interface OpenServerOptions extends ServerOptions, ContextNeed {
   readonly serverModel?: string | undefined;
   readonly sessions: number;
-  readonly longestPrompt: readonly Message[];
   readonly signal?: AbortSignal | undefined;
 }
 
@@ -46,25 +45,6 @@ async function onlyModelOf(client: OpenAI, signal: AbortSignal): Promise<string>
   );
 }
 
-/** Some servers drop what does not fit and say nothing. A longer prompt then counts no more tokens. */
-async function refuseCutPrompts(
-  session: ServerSession,
-  prompt: readonly Message[],
-  signal: AbortSignal,
-): Promise<boolean> {
-  const count = async (extra: string): Promise<number> => {
-    const messages = prompt.map((message, i) =>
-      i === prompt.length - 1 ? { ...message, content: message.content + extra } : message,
-    );
-    return (await session.complete({ messages, maxTokens: 1, temperature: 0, seed: 0, signal }))
-      .tokens.prompt;
-  };
-  const plain = await count("");
-  if (plain > 0 && (await count(" 1 2 3 4 5 6 7 8")) <= plain)
-    throw new Error(`the server cuts prompts to ${plain} tokens; give it a larger context`);
-  return plain > 0;
-}
-
 /** Tries the server once, so that a wrong address, key, name or context is refused before a run. */
 export async function openServer(
   address: string,
@@ -82,18 +62,14 @@ export async function openServer(
   });
   const name = options.serverModel ?? (await onlyModelOf(client, signal));
   const session = new ServerSession(client, name, options);
-  const counts = await refuseCutPrompts(session, options.longestPrompt, signal).catch(
-    (error: unknown) => {
-      signal.throwIfAborted();
-      throw new InputError(messageOf(error));
-    },
-  );
+  const notices = await refuseSilentCuts(session, options, signal).catch((error: unknown) => {
+    signal.throwIfAborted();
+    throw new InputError(messageOf(error));
+  });
   return {
     info: { name, sha256: null, parameters: null, contextSize: null, trainedFor: {} },
     device: { type: "server", name: client.baseURL, threads: 0 },
-    notices: counts
-      ? []
-      : ["the server counts no tokens, so they are recorded as 0 and a cut prompt cannot be seen"],
+    notices,
     sessions: Array.from({ length: options.sessions }, () => session),
     close: async () => {},
   };

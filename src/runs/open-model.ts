@@ -31,16 +31,24 @@ export async function openModel(
     throw new InputError(
       `--reasoning-budget must be below --max-tokens (${maxTokens}), to leave room for an answer`,
     );
-  const options = { ...settings, ...opening, model: modelOf(settings), sessions, longestPrompt };
-  if (isServer(options.model))
-    return (await import("../llm/server.ts")).openServer(options.model, options);
   const chained = settings.policy === "chain" ? CHAIN_NOTES : 0;
   // An empty reply in the longest prompt stands for one of the model's own, earlier in a dialogue.
   const earlier = longestPrompt.filter(({ role, content }) => role === "assistant" && !content);
   const replies =
     earlier.length + chained + { strict: 1, constrained: 2, retry: retries + 1 }[guard];
+  const spareTokens = replies * (maxTokens + SLACK_TOKENS);
+  const options = {
+    ...settings,
+    ...opening,
+    model: modelOf(settings),
+    sessions,
+    longestPrompt,
+    spareTokens,
+  };
+  if (isServer(options.model))
+    return (await import("../llm/server.ts")).openServer(options.model, options);
   const { openLlama } = await import("../llm/llama.ts");
-  return openLlama({ ...options, spareTokens: replies * (maxTokens + SLACK_TOKENS) });
+  return openLlama(options);
 }
 
 /** Finds and checks a model without loading it. */

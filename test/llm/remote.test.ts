@@ -73,6 +73,23 @@ test("a server that cuts prompts is refused before the run", async () => {
   await expect(run).rejects.toThrow("cuts prompts to 100 tokens");
 });
 
+test("a server that drops old turns is refused, though the rest of the prompt still counts", async () => {
+  const start = (context: number) =>
+    serve(async (request, response) => {
+      const { messages } = (await json(request)) as any;
+      while (JSON.stringify(messages).length > context && messages.length > 2)
+        messages.splice(1, 1);
+      stream(response, MOVE, JSON.stringify(messages).length);
+    });
+  const run = async (context: number) =>
+    runMaze({ ...oneStep(), model: await start(context), serverModel: "m", maxTokens: 100 });
+  const { folder } = await run(1e9);
+  const whole = readLines(folder, "steps.jsonl")[0].tokens.prompt;
+  await expect(run(whole - 20)).rejects.toThrow("cuts prompts to");
+  await expect(run(whole + 100)).rejects.toThrow("which this run and its replies may reach");
+  expect((await run(whole + 300)).status).toBe("finished");
+});
+
 test("a server that ignores the constrained guard's schema is a fault", async () => {
   const { url } = await fakeServer((response) => stream(response, [{ content: "hello" }], 9));
   const { fault } = await runMaze({ ...oneStep(), model: url, guard: "constrained" });
