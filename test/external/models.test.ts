@@ -1,12 +1,13 @@
 /** Needs `test/external/install-models`. */
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { type ServerProcess, startLlamaServer } from "../../src/bench/llama-server.ts";
 import { runMaze } from "../../src/index.ts";
 import { MAZE_MODEL, ROOT, readLines, scratch, soda } from "../support/files.ts";
 
 const SERVER = join(ROOT, ".cache/llama.cpp/bin/llama-server");
 const SMOL = join(ROOT, ".cache/SmolLM2-135M-Instruct.gguf");
+const THINKER = join(ROOT, ".cache/SmolLM2-thinking.gguf");
 const start = (model: string, context: number) =>
   startLlamaServer(SERVER, ["-m", model, ...`-t 1 -np 1 -c ${context}`.split(" ")]);
 
@@ -31,6 +32,20 @@ describe.each(["in process", "on llama-server"])("SmolLM2-135M %s", (where) => {
     if (guard === "constrained") expect(steps.map(({ action }) => action)).not.toContain(null);
   });
 });
+
+test.each(["in process", "on llama-server"])(
+  "thinking %s ends at its budget, and the grammar comes after it",
+  async (where) => {
+    const server = where === "in process" ? undefined : await start(THINKER, 2048);
+    onTestFinished(() => server?.close());
+    const settings = { trials: 1, maxSteps: 1, maxTokens: 80, reasoningBudget: 10, threads: 1 };
+    const model = server?.url ?? THINKER;
+    const { folder } = await runMaze({ ...settings, model, guard: "constrained", out: scratch() });
+    const [step] = readLines(folder, "steps.jsonl");
+    expect(step.reply).toMatch(/^<think>\nObserve: [^<]{10,40}<\/think>\s*\S/);
+    expect(step).toMatchObject({ calls: [{ reply: ` ${step.action}` }] });
+  },
+);
 
 test("a prompt past llama-server's context is refused, not cut", async () => {
   const server = await start(SMOL, 256);
