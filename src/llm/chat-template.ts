@@ -29,6 +29,7 @@ export class ChatTemplate {
   readonly #boundary: RegExp;
   readonly #tokensOf = new Map<string, Token[]>();
   readonly #pieces = new Map<Token, string>();
+  readonly #ends = new Map<Token, boolean>();
   #template: Jinja | undefined;
 
   constructor(model: LlamaModel, file: string) {
@@ -51,6 +52,12 @@ export class ChatTemplate {
     const piece = this.#pieces.get(token) ?? this.#model.detokenize([token], false, [token]);
     this.#pieces.set(token, piece);
     return piece;
+  }
+
+  endsReply(token: Token): boolean {
+    const ends = this.#ends.get(token) ?? this.#model.isEogToken(token);
+    this.#ends.set(token, ends);
+    return ends;
   }
 
   render(messages: readonly Message[], prefill = ""): RenderedPrompt {

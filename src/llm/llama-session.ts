@@ -95,7 +95,7 @@ export class LlamaSession implements ModelSession {
         timeToFirstTokenMs ||= elapsedMs(since);
         drafter?.follow(chosen);
         for (const token of chosen) {
-          truncated = !model.isEogToken(token);
+          truncated = !this.#template.endsReply(token);
           if (!truncated || reply.length === limit) break generating;
           reply.push(token);
           if (request.onText?.(this.#template.pieceOf(token)) === "stop") break generating;

@@ -1,7 +1,6 @@
 /** A summary in words. Brackets hold 95% intervals. */
 import type { RunSummary } from "./events.ts";
-import { type RateSummary, type SampleSummary } from "./statistics.ts";
-
+import type { Interval, RateSummary, SampleSummary } from "./statistics.ts";
 import { successOf } from "./summary.ts";
 
 export type Figure = readonly [label: string, value: string];
@@ -19,9 +18,13 @@ export function percent(share: number): string {
   return `${(share * 100).toFixed(digits)}%`;
 }
 
+export function shareFigure(share: number, interval: Interval | null): string {
+  return percent(share) + (interval ? ` [${interval.map(percent).join(", ")}]` : "");
+}
+
 export function rateFigure({ count, of, rate, ci95 }: RateSummary, unit: string): string {
   if (rate === null || ci95 === null) return `none ${unit}`;
-  return `${percent(rate)} [${ci95.map(percent).join(", ")}], ${count} of ${of} ${unit}`;
+  return `${shareFigure(rate, ci95)}, ${count} of ${of} ${unit}`;
 }
 
 export function meanFigure({ mean, ci95 }: SampleSummary, unit: string, digits = 2): string {

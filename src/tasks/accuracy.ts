@@ -1,6 +1,6 @@
 /** The share of questions answered rightly, by task, for any benchmark of questions. */
 import type { EpisodeRecord, StepRecord } from "../loop/records.ts";
-import { type Figure, percent } from "../runs/figures.ts";
+import { type Figure, percent, shareFigure } from "../runs/figures.ts";
 import { type Interval, wilson } from "../runs/statistics.ts";
 import type { Scorer } from "../runs/task.ts";
 
@@ -112,10 +112,6 @@ export class AccuracyScorer implements Scorer<Marks, AccuracyScore> {
       meanAccuracy: tasks.length === 0 ? null : total / tasks.length,
     };
   }
-}
-
-export function shareFigure(share: number, interval: Interval | null): string {
-  return percent(share) + (interval ? ` [${interval.map(percent).join(", ")}]` : "");
 }
 
 export function accuracyFigures({ tasks, meanAccuracy }: AccuracyScore): Figure[] {

@@ -209,3 +209,18 @@ export const mazeDataSettings = z
     ...dataSettings,
   })
   .superRefine(checkShape);
+
+export function stepLimit(
+  { maxSteps }: MazeSettings,
+  { rows, cols }: { readonly rows: number; readonly cols: number },
+): number {
+  return maxSteps ?? 4 * rows * cols;
+}
+
+/** Whether motion takes real time. */
+export function isTimed(
+  { realTime, dryRun }: MazeSettings,
+  robot: { readonly ros?: object | undefined } | null | undefined,
+): boolean {
+  return realTime || (robot?.ros !== undefined && !dryRun);
+}

@@ -17,7 +17,7 @@ import { applyAction, type MazeAction, type MazeState } from "../../worlds/maze/
 import { bestActions, stepsToGo } from "../../worlds/maze/solver.ts";
 import { mazeWorld } from "../../worlds/maze/world.ts";
 import { type MazeScore, MazeScorer } from "./score.ts";
-import type { MazeSettings } from "./settings.ts";
+import { isTimed, type MazeSettings, stepLimit } from "./settings.ts";
 import { mazeTeacher } from "./teacher.ts";
 
 type Recorded = Pick<MazePicture, "grid" | "arm" | "object" | "target" | "holding">;
@@ -49,7 +49,7 @@ async function baselines(
   const [solver, random] = [new Sample(), new Sample()];
   for (const { episode, steps } of sample) {
     const start = mazeStateOf(at(steps, 0));
-    const maxSteps = settings.maxSteps ?? 4 * start.grid.rows * start.grid.cols;
+    const maxSteps = stepLimit(settings, start.grid);
     const { record } = await runEpisode({
       episode,
       start,
@@ -81,7 +81,7 @@ async function baselines(
 export function storedMaze(run: RunInfo): StoredWorld<MazeState, MazeAction> {
   const settings = run.settings as MazeSettings;
   const { robot } = run as { robot?: { ros?: object } | null };
-  const takesTime = settings.realTime || (robot?.ros !== undefined && !settings.dryRun);
+  const takesTime = isTimed(settings, robot);
   return {
     world: mazeWorld,
     stateAt: (_, step) => mazeStateOf(step),

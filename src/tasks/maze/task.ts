@@ -12,7 +12,7 @@ import { bestActions, regretOf, stepsToGo } from "../../worlds/maze/solver.ts";
 import { mazeWorld } from "../../worlds/maze/world.ts";
 import { openRig } from "./rig.ts";
 import { type MazeFacts, type MazeScore, MazeScorer } from "./score.ts";
-import { type MazeSettings, REAL_ARM_SPEED } from "./settings.ts";
+import { isTimed, type MazeSettings, REAL_ARM_SPEED, stepLimit } from "./settings.ts";
 import { mazeSource } from "./source.ts";
 
 /** Refuses what must not, or cannot, be done with this robot. */
@@ -68,7 +68,7 @@ export function mazeTask(
   const workcell = workcellFor(settings, source.extremes);
   const robot = workcell?.robot;
   const fitsTable = (grid: Grid): boolean => robot !== undefined && fits(grid, robot);
-  const takesTime = settings.realTime || (robot?.ros !== undefined && !settings.dryRun);
+  const takesTime = isTimed(settings, robot);
   const fullest = source.extremes.reduce((a, b) =>
     b.obstacles.length > a.obstacles.length ? b : a,
   );
@@ -101,7 +101,7 @@ export function mazeTask(
     ],
     setup(episode) {
       const start = source.maze(episode);
-      const maxSteps = settings.maxSteps ?? 4 * start.grid.rows * start.grid.cols;
+      const maxSteps = stepLimit(settings, start.grid);
       return { start, maxSteps, maxVisits: settings.maxVisits };
     },
     async openLane(site) {

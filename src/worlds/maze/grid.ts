@@ -29,7 +29,11 @@ export class Grid {
 
   /** Equal for equal layouts. */
   get key(): string {
-    return (this.#key ??= this.lines().join("/"));
+    return (this.#key ??= this.#blocked.reduce(
+      (text, blocked, i) =>
+        text + (i > 0 && i % this.cols === 0 ? "/" : "") + (blocked ? "#" : "."),
+      "",
+    ));
   }
 
   indexOf(cell: Cell): number {
@@ -67,9 +71,6 @@ export class Grid {
 
   /** One string per row: `#` for an obstacle, `.` for a free cell. */
   lines(): string[] {
-    const marks = this.#blocked.reduce((text, blocked) => text + (blocked ? "#" : "."), "");
-    return Array.from({ length: this.rows }, (_, row) =>
-      marks.slice(row * this.cols, (row + 1) * this.cols),
-    );
+    return this.key.split("/");
   }
 }
