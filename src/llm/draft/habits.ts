@@ -1,6 +1,6 @@
 /**
  * What a model tends to write next, learned from its replies as they come: a logistic regression
- * over hashed clues, trained by AdaGrad. It knows no world, starts out knowing nothing, and never grows.
+ * over hashed clues, trained by AdaGrad. It knows no world, starts out knowing nothing, and has a bounded size.
  */
 import type { Token } from "node-llama-cpp";
 import { CLUES, type Clues, type Repeat } from "./clues.ts";
