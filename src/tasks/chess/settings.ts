@@ -110,10 +110,6 @@ export const chessDataSettings = z.strictObject({
     value: "file",
     text: "make examples from stored teacher games, with no engine",
   }),
-  doubtShare: setting(decimal(0, 1).default(0), {
-    value: "share",
-    text: "examples that turn down a good move, inside `given`, and go on to another",
-  }),
   ...dataSettings,
 });
 

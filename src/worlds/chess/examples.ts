@@ -16,7 +16,6 @@ import {
   sideOf,
   squareOf,
 } from "./board.ts";
-import { drawDoubts } from "./doubts.ts";
 import { attackRays, checkersOf, isLegal, movesOf } from "./geometry.ts";
 import { ILLEGAL_REASONS, illegal, reasonAgainst } from "./illegal.ts";
 import { BOARD_WORDS, CHESS_PREAMBLE, describeBoard } from "./prompt.ts";
@@ -80,20 +79,12 @@ function afterMistake(
       );
 }
 
-export function chessExample(
-  taught: Lesson,
-  { retryShare, doubtShare }: { readonly retryShare: number; readonly doubtShare: number },
-  random: Random,
-): ChessExample {
+export function chessExample(taught: Lesson, retryShare: number, random: Random): ChessExample {
   const lesson = reflected(taught, random.float() < 0.5, random.float() < 0.5);
-  const { board } = lesson;
+  const { board, move } = lesson;
   const asked = describeBoard(board);
   const prompt = random.float() < retryShare ? afterMistake(asked, lesson, random) : asked;
-  const { doubts, move } =
-    random.float() < doubtShare
-      ? drawDoubts(board, lesson.move, random)
-      : { doubts: [], move: lesson.move };
-  const { reply, given } = teachChess(board, move, drawSlips(board, random), doubts);
+  const { reply, given } = teachChess(board, move, drawSlips(board, random));
   return {
     messages: [...prompt, { role: "assistant", content: reply }],
     answers: [move],

@@ -6,7 +6,6 @@
  */
 import { at } from "../../errors.ts";
 import { type Board, kingOf, other, type Side, type Square, sideOf, squareOf } from "./board.ts";
-import type { Doubt } from "./doubts.ts";
 import { attackersOf, attackRays, between, checkersOf, targetsOf } from "./geometry.ts";
 import { piecesInOrder, spellSquare } from "./prompt.ts";
 import { aimsAt, type Move, spellAll, trialOf } from "./trial.ts";
@@ -85,21 +84,12 @@ function waysOut(board: Board, king: Square, checkers: readonly Square[]): strin
 
 export interface Teaching {
   readonly reply: string;
-  /** Illegal or repeated tries, and false verdicts: a model should read them but not learn them. */
+  /** Where the reply names its illegal moves, which a model should test but not learn to choose. */
   readonly given: [start: number, end: number][];
 }
 
-function moveOf(uci: string): Move {
-  return { from: squareOf(uci), to: squareOf(uci.slice(2)), promotion: uci.slice(4) };
-}
-
-/** The four stages for a legal move in UCI, after turning down `slips` and then `doubts`. */
-export function teachChess(
-  board: Board,
-  uci: string,
-  slips: readonly Move[] = [],
-  doubts: readonly Doubt[] = [],
-): Teaching {
+/** The four stages for a legal move in UCI, after trying and turning down each of `slips`. */
+export function teachChess(board: Board, uci: string, slips: readonly Move[] = []): Teaching {
   const king = kingOf(board, board.turn);
   const checkers = checkersOf(board, board.turn);
   const orientation = checkers.length > 0 ? waysOut(board, king, checkers) : survey(board);
@@ -117,12 +107,7 @@ export function teachChess(
     unlearned(target);
     reply += verdict;
   }
-  for (const [i, { move, refusal }] of doubts.entries()) {
-    const { piece, sight, target } = trialOf(board, moveOf(move));
-    if (doubts[i - 1]?.move === move) unlearned(piece + sight + target);
-    else reply += piece + sight + target;
-    unlearned(refusal);
-  }
-  const { piece, sight, target, verdict } = trialOf(board, moveOf(uci));
+  const move = { from: squareOf(uci), to: squareOf(uci.slice(2)), promotion: uci.slice(4) };
+  const { piece, sight, target, verdict } = trialOf(board, move);
   return { reply: `${reply}${piece}${sight}${target}${verdict} ${uci}`, given };
 }

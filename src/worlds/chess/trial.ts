@@ -43,9 +43,6 @@ export const TRIAL_WORDS = {
 
 const w = TRIAL_WORDS;
 
-/** The words that turn a move down. */
-export const REFUSALS = [w.exposed, w.closed, w.unseen];
-
 /** The squares in order, as far as the first that holds a piece. */
 function walk(board: Board, squares: readonly Square[]): Square[] {
   const stop = squares.findIndex((square) => board.pieces[square]);

@@ -10,7 +10,6 @@ import {
   START_FEN,
   squareOf,
 } from "../../../src/worlds/chess/board.ts";
-import { drawDoubts } from "../../../src/worlds/chess/doubts.ts";
 import { chessExample, reflected } from "../../../src/worlds/chess/examples.ts";
 import { readFen } from "../../../src/worlds/chess/fen.ts";
 import { gameFrom, play } from "../../../src/worlds/chess/game.ts";
@@ -60,11 +59,7 @@ test("over random games the legal list, the fast board, reflections and examples
       const mirrored = reflected(lesson, true, true);
       expect(movesOf(mirrored.board)).toHaveLength(legal.length);
       expect(movesOf(mirrored.board)).toContain(mirrored.move);
-      const { messages, answers } = chessExample(
-        lesson,
-        { retryShare: 0.5, doubtShare: 0.5 },
-        random,
-      );
+      const { messages, answers } = chessExample(lesson, 0.5, random);
       expect(messages.at(-1)?.content.endsWith(`\nAct: ${answers[0]}`)).toBe(true);
       game = play(game, lesson.move);
     }
@@ -199,29 +194,4 @@ test.each([
     `[Result "${result}"]\n[SetUp "1"]\n[FEN "4k3/8/8/8/8/8/8/4K2R b K - 0 12"]\n[Termination "${termination}"]`,
   );
   expect(pgn).toMatch(/\n12\.\.\. Kd8 \{end of opening\} 13\. O-O \{[a-z_: ]+\} \S+\n\n$/);
-});
-
-test("a doubted move's false verdict and its repeats are left out of the loss", () => {
-  const doubt = { move: "e2e4", refusal: ", but it cannot go there. Try" };
-  const { reply, given } = teachChess(boardOf(START_FEN), "d2d4", [], [doubt, doubt]);
-  const attempt = " Pe2, which sees e3 e4 d3 f3; go to e4";
-  expect(reply).toContain(`try${attempt}${doubt.refusal}${attempt}${doubt.refusal} Pd2,`);
-  expect(given.map((span) => reply.slice(...span))).toEqual([
-    doubt.refusal,
-    attempt,
-    doubt.refusal,
-  ]);
-});
-
-test("doubts start at the best move and end on a legal one that was not tried", () => {
-  const random = new Random("doubts");
-  const { board, legal } = gameFrom(KIWIPETE);
-  for (const best of legal) {
-    const { doubts, move } = drawDoubts(board, best, random);
-    expect(doubts[0].move).toBe(best);
-    expect(legal).toContain(move);
-    expect(doubts.map((doubt) => doubt.move)).not.toContain(move);
-  }
-  const forced = boardOf("k7/8/8/8/8/8/r7/7K w - - 0 1");
-  expect(drawDoubts(forced, "h1g1", random)).toEqual({ doubts: [], move: "h1g1" });
 });
