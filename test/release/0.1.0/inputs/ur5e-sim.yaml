@@ -1,0 +1,32 @@
+# A simulated UR5e at a 9x9 table. Positions are in the arm's `base` frame.
+# docs/arm.md explains each key.
+name: ur5e-sim
+arm: ur5e
+driver: sim
+homeRad: [-1.5708, -1.5708, 1.5708, -1.5708, -1.5708, 0]
+
+grid:
+  rows: 9
+  cols: 9
+  originM: [-0.24, 0.73, 0] # the centre of cell (0,0), on the table's surface
+  rowStepM: [0, -0.06, 0]
+  colStepM: [0.06, 0, 0]
+
+tool:
+  lengthM: 0.17 # flange to fingertips
+  fingerLengthM: 0.045 # the narrow part, which may pass between obstacles
+  openWidthM: 0.06 # across the outside of the open fingers
+
+object: { widthM: 0.02, heightM: 0.02 }
+obstacle: { widthM: 0.05, heightM: 0.045 }
+
+heights: # of the fingertips above the table
+  graspM: 0.007
+  carryM: 0.027
+  travelM: 0.1
+
+limits:
+  toolSpeedMPerS: 0.25
+  jointSpeedRadPerS: 1
+  jointAccelerationRadPerS2: 4
+  gripperS: 0.5

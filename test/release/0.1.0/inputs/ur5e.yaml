@@ -1,0 +1,48 @@
+# A real UR5e behind Universal Robots' ROS 2 driver, with a Robotiq 2F-85.
+# Copy it, enter your own hardware, and let `soda calibrate` fill in the table:
+# see docs/real-arm.md. docs/arm.md explains each key.
+name: ur5e
+arm: ur5e
+driver: ros2
+calibration: # this arm's file from ur_calibration
+
+ros:
+  # From ROS 2 Lyrical: joint_trajectory_controller/follow_joint_trajectory
+  action: scaled_joint_trajectory_controller/follow_joint_trajectory
+  tfPrefix: ""
+  mockHardware: false
+
+gripper:
+  port: /dev/ttyUSB0
+  openPosition: 130 # 0 is wide open; measure tool.openWidthM at this position
+  speed: 64
+  force: 32
+
+homeRad: [-1.5708, -1.5708, 1.5708, -1.5708, -1.5708, 0]
+
+grid:
+  rows: 9
+  cols: 9
+  originM: [-0.24, 0.73, 0] # the centre of cell (0,0), on the table's surface
+  rowStepM: [0, -0.06, 0]
+  colStepM: [0.06, 0, 0]
+  taught: false # an example: the arm will not move until `soda calibrate` has replaced it
+
+tool:
+  lengthM: 0.17 # flange to fingertips
+  fingerLengthM: 0.045 # the narrow part, which may pass between obstacles
+  openWidthM: 0.06 # across the outside of the open fingers
+
+object: { widthM: 0.02, heightM: 0.02 }
+obstacle: { widthM: 0.05, heightM: 0.045 }
+
+heights: # of the fingertips above the table
+  graspM: 0.007
+  carryM: 0.027
+  travelM: 0.1
+
+limits:
+  toolSpeedMPerS: 0.25
+  jointSpeedRadPerS: 1
+  jointAccelerationRadPerS2: 4
+  gripperS: 0.5
