@@ -1,25 +1,25 @@
 /** The library. Everything exported here is kept working in later releases, so it is little. */
 import type { z } from "zod";
-import type { Origin } from "./files/fields.ts";
+import type { Origin } from "./io/fields.ts";
 import type { RunSummary } from "./runs/events.ts";
+import { readLaunch } from "./runs/launch.ts";
+import { readResume } from "./runs/resume.ts";
 import type { RunOptions } from "./runs/run.ts";
-import { sweepOf } from "./sweeps/plan.ts";
-import { requireSweep, runSweep, type SweepSummary } from "./sweeps/sweep.ts";
+import { sweepOf } from "./runs/sweeps/plan.ts";
+import { requireSweep, runSweep, type SweepSummary } from "./runs/sweeps/sweep.ts";
 import { chessCommand } from "./tasks/chess/command.ts";
 import type { ChessScore } from "./tasks/chess/score.ts";
 import type { chessSettings } from "./tasks/chess/settings.ts";
-import { readLaunch } from "./tasks/launch.ts";
 import { mazeCommand } from "./tasks/maze/command.ts";
 import type { MazeScore } from "./tasks/maze/score.ts";
 import type { mazeSettings } from "./tasks/maze/settings.ts";
-import { readResume } from "./tasks/resume.ts";
 
-export { Fault, InputError } from "./errors.ts";
-export type { Outcome } from "./loop/outcomes.ts";
-export type { EpisodeRecord, StepRecord } from "./loop/records.ts";
+export { Fault, InputError } from "./core/errors.ts";
+export type { Outcome } from "./core/outcomes.ts";
+export type { EpisodeRecord, StepRecord } from "./core/rows.ts";
 export type { RunEvent, RunInfo, RunSummary } from "./runs/events.ts";
 export type { RunOptions } from "./runs/run.ts";
-export type { SweepSummary } from "./sweeps/sweep.ts";
+export type { SweepSummary } from "./runs/sweeps/sweep.ts";
 
 /** The flags of `soda maze`, in camelCase. */
 export type MazeSettings = z.input<typeof mazeSettings>;

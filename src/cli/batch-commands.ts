@@ -1,8 +1,8 @@
 import type { Command as Program } from "commander";
-import { benchSettings } from "../bench/settings.ts";
-import { Fault } from "../errors.ts";
-import { parseFields } from "../files/fields.ts";
-import { workerSettings } from "../queue/settings.ts";
+import { Fault } from "../core/errors.ts";
+import { parseFields } from "../io/fields.ts";
+import { workerSettings } from "../runs/queue/settings.ts";
+import { benchSettings } from "./bench/settings.ts";
 import { addFlags, type Flags, FROM_FLAGS } from "./flags.ts";
 import { stopOnSignals } from "./signals.ts";
 import { printable, say } from "./terminal.ts";
@@ -13,7 +13,7 @@ export function addBatchCommands(program: Program): void {
     workerSettings,
   ).action(async (flags: Flags) => {
     const settings = parseFields(workerSettings, flags, FROM_FLAGS);
-    const { serveQueue } = await import("../queue/worker.ts");
+    const { serveQueue } = await import("../runs/queue/worker.ts");
     await serveQueue(settings, stopOnSignals(), say);
   });
 
@@ -24,7 +24,7 @@ export function addBatchCommands(program: Program): void {
     .option("--json", "standard output is the result as JSON and nothing else")
     .action(async ({ json, ...flags }: Flags) => {
       const settings = parseFields(benchSettings, flags, FROM_FLAGS);
-      const { benchTable, MIN_AGREEMENT, runBench } = await import("../bench/bench.ts");
+      const { benchTable, MIN_AGREEMENT, runBench } = await import("./bench/bench.ts");
       const result = await runBench(settings, stopOnSignals(), say);
       console.log(json ? JSON.stringify(result, null, 2) : printable(benchTable(result)));
       if ((result.agreement.rate ?? 0) < MIN_AGREEMENT)

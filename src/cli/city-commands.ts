@@ -1,9 +1,9 @@
 import type { Command as Program } from "commander";
-import { parseFields } from "../files/fields.ts";
+import { parseFields } from "../io/fields.ts";
 import { writeRows } from "../runs/data.ts";
-import { cityFigures } from "../studies/city/figures.ts";
-import { cityDataSettings, cityEvalSettings } from "../studies/city/settings.ts";
-import type { CitySummary } from "../studies/city/study.ts";
+import { cityFigures } from "../tasks/city/figures.ts";
+import { cityDataSettings, cityEvalSettings } from "../tasks/city/settings.ts";
+import type { CitySummary } from "../tasks/city/study.ts";
 import { addFlags, type Flags, FROM_FLAGS } from "./flags.ts";
 import { inTerminal, JSON_HELP } from "./run-command.ts";
 import { stopOnSignals } from "./signals.ts";
@@ -29,7 +29,7 @@ export function addCityCommands(program: Program, data: Program): void {
     .option("--json", JSON_HELP)
     .action(async ({ json, ...flags }: Flags) => {
       const settings = parseFields(cityEvalSettings, flags, FROM_FLAGS);
-      const { runCity } = await import("../studies/city/study.ts");
+      const { runCity } = await import("../tasks/city/study.ts");
       await inTerminal((options) => runCity(settings, { ...options, onProgress }), inWords, json);
     });
 
@@ -39,7 +39,7 @@ export function addCityCommands(program: Program, data: Program): void {
     .argument("<run>", "its folder")
     .option("--json", JSON_HELP)
     .action(async (folder: string, { json }: Flags) => {
-      const score = await (await import("../studies/city/score.ts")).scoreFolder(folder);
+      const score = await (await import("../tasks/city/score.ts")).scoreFolder(folder);
       console.log(json ? JSON.stringify(score, null, 2) : figureTable(cityFigures(score)));
     });
 
@@ -48,7 +48,7 @@ export function addCityCommands(program: Program, data: Program): void {
     cityDataSettings,
   ).action(async (flags: Flags) => {
     const settings = parseFields(cityDataSettings, flags, FROM_FLAGS);
-    const { cityRows } = await import("../studies/city/data.ts");
+    const { cityRows } = await import("../tasks/city/data.ts");
     await writeRows(cityRows(settings), settings.out, stopOnSignals());
   });
 }

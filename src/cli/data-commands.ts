@@ -1,8 +1,8 @@
 import type { Command as Program } from "commander";
-import { fromRunSettings } from "../corrections/settings.ts";
-import { parseFields } from "../files/fields.ts";
+import { parseFields } from "../io/fields.ts";
 import { COMMANDS } from "../tasks/registry.ts";
 import { addFlags, type Flags, FROM_FLAGS } from "./flags.ts";
+import { fromRunSettings } from "./from-run-settings.ts";
 import { stopOnSignals } from "./signals.ts";
 import { say } from "./terminal.ts";
 
@@ -20,7 +20,7 @@ export function addDataCommands(group: Program): void {
     .argument("<run...>", "run or sweep folders");
   addFlags(fromRun, fromRunSettings).action(async (folders: string[], flags: Flags) => {
     const settings = parseFields(fromRunSettings, flags, FROM_FLAGS);
-    const { writeCorrections } = await import("../corrections/from-run.ts");
+    const { writeCorrections } = await import("../records/corrections.ts");
     const { steps, failed, wasteful, repeated } = await writeCorrections(
       folders,
       settings,

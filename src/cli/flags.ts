@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { z } from "zod";
-import { kebabCase, type Origin } from "../files/fields.ts";
-import { settingHelp } from "../runs/setting.ts";
+import { kebabCase, type Origin } from "../io/fields.ts";
+import { settingHelp } from "../io/flag-help.ts";
 import type { SettingsSchema } from "../tasks/command.ts";
 
 export type Flags = Record<string, unknown>;

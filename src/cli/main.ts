@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander";
-import { InputError, messageOf } from "../errors.ts";
+import { InputError, messageOf } from "../core/errors.ts";
 import { createProgram } from "./program.ts";
 import { say } from "./terminal.ts";
 

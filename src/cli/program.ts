@@ -1,16 +1,15 @@
 import { Command as Program } from "commander";
 import { z } from "zod";
-import { InputError } from "../errors.ts";
-import { parseFields } from "../files/fields.ts";
-import { PACKAGE_VERSION } from "../files/package.ts";
-
+import { InputError } from "../core/errors.ts";
+import { parseFields } from "../io/fields.ts";
+import { PACKAGE_VERSION } from "../io/package.ts";
+import { readLaunch } from "../runs/launch.ts";
+import { readResume } from "../runs/resume.ts";
 import { commonSettings } from "../runs/settings.ts";
-import { holdsSweep, sweepOf } from "../sweeps/plan.ts";
-import { resumeSweep, runSweep, sweepTables } from "../sweeps/sweep.ts";
+import { holdsSweep, sweepOf } from "../runs/sweeps/plan.ts";
+import { resumeSweep, runSweep, sweepTables } from "../runs/sweeps/sweep.ts";
 import { uciSettings } from "../tasks/chess/settings.ts";
-import { readLaunch } from "../tasks/launch.ts";
 import { COMMANDS } from "../tasks/registry.ts";
-import { readResume } from "../tasks/resume.ts";
 import { addBatchCommands } from "./batch-commands.ts";
 import { addCityCommands } from "./city-commands.ts";
 import { addDataCommands } from "./data-commands.ts";

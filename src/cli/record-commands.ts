@@ -2,13 +2,13 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Command as Program } from "commander";
 import { z } from "zod";
-import { at, Fault, InputError } from "../errors.ts";
-import { oneOf, parseFields, whole } from "../files/fields.ts";
+import { at, Fault, InputError } from "../core/errors.ts";
+import { oneOf, parseFields, whole } from "../io/fields.ts";
+import { setting, text } from "../io/flag-help.ts";
 import { openRun, runFolders } from "../records/open-run.ts";
 import { episodeInWords, findEpisode, replayRun } from "../records/replay.ts";
-import { setting, text } from "../runs/setting.ts";
+import { readStoredRun } from "../records/run-files.ts";
 import { commonSettings, MAX_EPISODES } from "../runs/settings.ts";
-import { readStoredRun } from "../runs/stored-run.ts";
 import { addFlags, type Flags, FROM_FLAGS } from "./flags.ts";
 import { inTerminal, JSON_HELP, summaryInWords } from "./run-command.ts";
 import { printable, say } from "./terminal.ts";
@@ -54,9 +54,9 @@ const homeOf = (folders: readonly string[]): string =>
 async function reportOf(runs: string[]): Promise<string> {
   const command = runs.length === 1 && readStoredRun(at(runs, 0)).command;
   if (command === "route")
-    return (await import("../studies/routes/report.ts")).routeReportHtml(at(runs, 0));
+    return (await import("../tasks/routes/report.ts")).routeReportHtml(at(runs, 0));
   if (command === "city")
-    return (await import("../studies/city/report.ts")).cityReportHtml(at(runs, 0));
+    return (await import("../tasks/city/report.ts")).cityReportHtml(at(runs, 0));
   return (await import("../viewer/report.ts")).reportHtml(runs);
 }
 
@@ -84,17 +84,17 @@ async function exportRuns(folders: string[], flags: Flags): Promise<void> {
     await make(file);
     console.log(printable(file));
   };
-  const csv = await import("../export/csv.ts");
+  const csv = await import("../records/export/csv.ts");
   for (const open of runs) {
     const { folder } = open;
     await write("csv", join(folder, "episodes.csv"), (file) => csv.writeEpisodesCsv(folder, file));
     await write("csv", join(folder, "steps.csv"), (file) => csv.writeStepsCsv(folder, file));
     await write("mcap", join(folder, "run.mcap"), async (file) =>
-      (await import("../export/mcap.ts")).writeMcap(open, file),
+      (await import("../records/export/mcap.ts")).writeMcap(open, file),
     );
   }
   await write("tables", join(homeOf(folders), "tables.md"), async (file) =>
-    writeFileSync(file, await (await import("../export/tables.ts")).paperTables(runs)),
+    writeFileSync(file, await (await import("../records/export/tables.ts")).paperTables(runs)),
   );
 }
 
@@ -107,7 +107,7 @@ async function replay(folder: string, { json, ...flags }: Flags): Promise<void> 
     if (episode === undefined && open.run.plannedEpisodes > 1)
       throw new InputError("--from-step needs --episode");
     const from = await findEpisode(open, episode ?? 0);
-    const { continueFrom } = await import("../records/continue.ts");
+    const { continueFrom } = await import("../runs/continue.ts");
     return inTerminal(
       (options) => continueFrom(open, from, fromStep, forNewRun, FROM_FLAGS, options),
       (summary) => summaryInWords(open.command, summary),

@@ -1,9 +1,9 @@
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import type { Command as Program } from "commander";
-import { parseFields } from "../files/fields.ts";
-import { type RouteSummary, routeFigures } from "../studies/routes/answers.ts";
-import { routeSettings, tripDataSettings } from "../studies/routes/settings.ts";
+import { parseFields } from "../io/fields.ts";
+import { type RouteSummary, routeFigures } from "../tasks/routes/answers.ts";
+import { routeSettings, tripDataSettings } from "../tasks/routes/settings.ts";
 import { addFlags, type Flags, FROM_FLAGS } from "./flags.ts";
 import { inTerminal, JSON_HELP } from "./run-command.ts";
 import { figureTable } from "./terminal.ts";
@@ -30,7 +30,7 @@ export function addRouteCommands(program: Program, data: Program): void {
     .option("--json", JSON_HELP)
     .action(async (file: string, { json, ...flags }: Flags) => {
       const settings = parseFields(routeSettings, flags, FROM_FLAGS);
-      const { runRoutes } = await import("../studies/routes/study.ts");
+      const { runRoutes } = await import("../tasks/routes/study.ts");
       await inTerminal((options) => runRoutes(file, settings, options), inWords, json);
     });
 
@@ -39,7 +39,7 @@ export function addRouteCommands(program: Program, data: Program): void {
     tripDataSettings,
   ).action(async (flags: Flags) => {
     const settings = parseFields(tripDataSettings, flags, FROM_FLAGS);
-    const { syntheticTrips } = await import("../studies/routes/synthetic.ts");
+    const { syntheticTrips } = await import("../tasks/routes/synthetic.ts");
     const lines = Readable.from(syntheticTrips(settings)).map(
       (trip: number[]) => `${trip.join(" -> ")}\n`,
     );

@@ -1,12 +1,12 @@
 import type { Command as Program } from "commander";
 import { z } from "zod";
-import { Fault } from "../errors.ts";
+import { Fault } from "../core/errors.ts";
+import { settingHelp } from "../io/flag-help.ts";
+import { summaryFigures } from "../records/figures.ts";
 import type { RunSummary } from "../runs/events.ts";
-import { summaryFigures } from "../runs/figures.ts";
+import type { Launch } from "../runs/launch.ts";
 import type { RunOptions } from "../runs/run.ts";
-import { settingHelp } from "../runs/setting.ts";
 import type { Command } from "../tasks/command.ts";
-import type { Launch } from "../tasks/launch.ts";
 import { addFlags, type Flags, FROM_FLAGS } from "./flags.ts";
 import { TerminalOperator } from "./operator.ts";
 import { stopOnSignals } from "./signals.ts";

@@ -1,9 +1,9 @@
 import type { Command as Program } from "commander";
-import { parseFields } from "../files/fields.ts";
-import type { Finding } from "../setup/doctor.ts";
-import { calibrateSettings, doctorSettings } from "../setup/settings.ts";
+import { parseFields } from "../io/fields.ts";
 import { addFlags, type Flags, FROM_FLAGS } from "./flags.ts";
 import { TerminalOperator } from "./operator.ts";
+import type { Finding } from "./setup/doctor.ts";
+import { calibrateSettings, doctorSettings } from "./setup/settings.ts";
 import { printable } from "./terminal.ts";
 
 function showFinding({ check, status, detail, fix }: Finding): string {
@@ -19,7 +19,7 @@ export function addSetupCommands(program: Program): void {
     .action(async ({ json, ...flags }: Flags) => {
       const settings = parseFields(doctorSettings, flags, FROM_FLAGS);
       const findings: Finding[] = [];
-      for await (const finding of (await import("../setup/doctor.ts")).doctor(settings)) {
+      for await (const finding of (await import("./setup/doctor.ts")).doctor(settings)) {
         findings.push(finding);
         if (!json) console.log(printable(showFinding(finding)));
       }
@@ -34,7 +34,7 @@ export function addSetupCommands(program: Program): void {
     calibrateSettings,
   ).action(async (flags: Flags) => {
     const settings = parseFields(calibrateSettings, flags, FROM_FLAGS);
-    const { calibrate } = await import("../setup/calibrate.ts");
+    const { calibrate } = await import("./setup/calibrate.ts");
     const operator = new TerminalOperator();
     const result = await calibrate(settings, operator.confirm).finally(() => operator.close());
     if (result === undefined) process.exitCode = 130;

@@ -1,7 +1,7 @@
-import { SUCCESSES } from "../loop/outcomes.ts";
-import type { StepRecord } from "../loop/records.ts";
+import { SUCCESSES } from "../core/outcomes.ts";
+import type { StepRecord } from "../core/rows.ts";
+import type { Figure } from "../records/figures.ts";
 import type { EpisodeEvent, RunEvent, RunInfo } from "../runs/events.ts";
-import type { Figure } from "../runs/figures.ts";
 
 const SHOWN_REPLY_CHARACTERS = 1200;
 const SHOWN_ACTIONS = 60;

@@ -1,15 +1,15 @@
 import { existsSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { isScored } from "../loop/outcomes.ts";
+import { isScored } from "../core/outcomes.ts";
 import type { RunInfo, RunSummary } from "../runs/events.ts";
-import type { StoredEpisode } from "../runs/read-episodes.ts";
-import { finishedSummary, readStoredRun } from "../runs/stored-run.ts";
-import { Tally } from "../runs/summary.ts";
+import { holdsSweep, readSweep, runsOf } from "../runs/sweeps/plan.ts";
 import type { Scorer } from "../runs/task.ts";
-import { holdsSweep, readSweep, runsOf } from "../sweeps/plan.ts";
 import type { Command } from "../tasks/command.ts";
 import { commandNamed } from "../tasks/registry.ts";
+import type { StoredEpisode } from "./read-episodes.ts";
+import { finishedSummary, readStoredRun } from "./run-files.ts";
 import type { StoredWorld } from "./stored-world.ts";
+import { Tally } from "./tally.ts";
 
 export interface OpenRun {
   readonly folder: string;

@@ -1,11 +1,12 @@
 /** Judges a run's recorded replies and actions again, by the rules alone. */
-import { InputError, messageOf } from "../errors.ts";
-import type { Call } from "../loop/contracts.ts";
-import { Judged } from "../loop/judged.ts";
-import { isScored, type Rejection } from "../loop/outcomes.ts";
-import type { StepRecord } from "../loop/records.ts";
-import { readEpisodes, type StoredEpisode } from "../runs/read-episodes.ts";
+
+import type { Call } from "../core/contracts.ts";
+import { InputError, messageOf } from "../core/errors.ts";
+import { Judged } from "../core/judged.ts";
+import { isScored, type Rejection } from "../core/outcomes.ts";
+import type { StepRecord } from "../core/rows.ts";
 import type { OpenRun } from "./open-run.ts";
+import { readEpisodes, type StoredEpisode } from "./read-episodes.ts";
 import type { StoredWorld } from "./stored-world.ts";
 
 export interface Mismatch {

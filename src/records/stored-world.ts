@@ -1,9 +1,9 @@
-import type { World } from "../loop/contracts.ts";
-import type { StepRecord } from "../loop/records.ts";
+import type { World } from "../core/contracts.ts";
+import type { StepRecord } from "../core/rows.ts";
 import type { RunSummary } from "../runs/events.ts";
-import type { StoredEpisode } from "../runs/read-episodes.ts";
 import type { Scorer } from "../runs/task.ts";
 import type { Picture, Table } from "../viewer/view.ts";
+import type { StoredEpisode } from "./read-episodes.ts";
 
 /** Corrects a run's mistakes, for `soda data from-run`. */
 export interface Teacher<State = unknown> {

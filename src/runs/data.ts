@@ -3,9 +3,9 @@ import { dirname } from "node:path";
 import type { Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import type { z } from "zod";
-import { Fault, InputError, inputErrorAt, messageOf } from "../errors.ts";
-import { decimal, toggle, whole } from "../files/fields.ts";
-import { setting, text } from "./setting.ts";
+import { Fault, InputError, inputErrorAt, messageOf } from "../core/errors.ts";
+import { decimal, toggle, whole } from "../io/fields.ts";
+import { setting, text } from "../io/flag-help.ts";
 import { seedSetting } from "./settings.ts";
 
 /** Settings that every `soda data` command shares. */

@@ -1,7 +1,7 @@
-import type { Device, ModelInfo } from "../llm/contracts.ts";
-import type { EpisodeRecord, StepRecord } from "../loop/records.ts";
+import type { Device, ModelInfo } from "../core/model.ts";
+import type { EpisodeRecord, StepRecord } from "../core/rows.ts";
+import type { Figures } from "../records/tally.ts";
 import type { CommonSettings } from "./settings.ts";
-import type { Figures } from "./summary.ts";
 
 /** The version of the run folder's layout. */
 export const RUN_FORMAT = 1;

@@ -1,8 +1,8 @@
-import { InputError } from "../errors.ts";
-import type { LanguageModel, ModelInfo } from "../llm/contracts.ts";
-import type { DownloadOptions } from "../llm/download.ts";
-import type { Message, World } from "../loop/contracts.ts";
-import { CHAIN_NOTES } from "../policies/chain.ts";
+import type { Message, World } from "../core/contracts.ts";
+import { InputError } from "../core/errors.ts";
+import type { LanguageModel, ModelInfo } from "../core/model.ts";
+import { CHAIN_NOTES } from "../core/policies/chain.ts";
+import type { DownloadOptions } from "../llm/llama/download.ts";
 import type { CommonSettings, ModelSettings } from "./settings.ts";
 
 /** Allows for a refusal's message, and for a prompt a little longer than the one measured. */
@@ -46,8 +46,8 @@ export async function openModel(
     spareTokens,
   };
   if (isServer(options.model))
-    return (await import("../llm/server.ts")).openServer(options.model, options);
-  const { openLlama } = await import("../llm/llama.ts");
+    return (await import("../llm/server/open.ts")).openServer(options.model, options);
+  const { openLlama } = await import("../llm/llama/open.ts");
   return openLlama(options);
 }
 
@@ -59,7 +59,7 @@ export async function identifyModel(
 ): Promise<ModelInfo> {
   const model = modelOf(settings);
   if (isServer(model)) return (await openModel(settings, longestPrompt, 0, opening)).info;
-  const { identify, inspectGguf, locateModel } = await import("../llm/gguf-file.ts");
+  const { identify, inspectGguf, locateModel } = await import("../llm/llama/gguf-file.ts");
   const file = await locateModel(model, { ...settings, ...opening });
   return identify(file, await inspectGguf(file));
 }

@@ -1,6 +1,6 @@
 import { availableParallelism, cpus } from "node:os";
-import { PACKAGE_VERSION } from "../files/package.ts";
-import type { Device, ModelInfo } from "../llm/contracts.ts";
+import type { Device, ModelInfo } from "../core/model.ts";
+import { PACKAGE_VERSION } from "../io/package.ts";
 import { RUN_FORMAT, type RunInfo } from "./events.ts";
 import { type CommonSettings, storable } from "./settings.ts";
 import type { Task } from "./task.ts";

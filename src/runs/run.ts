@@ -1,23 +1,23 @@
 import { join, resolve } from "node:path";
-import { messageOf } from "../errors.ts";
-import type { DownloadOptions } from "../llm/download.ts";
+import { messageOf } from "../core/errors.ts";
+import { Resources } from "../core/resources.ts";
+import { siteOf } from "../core/surroundings.ts";
+import type { DownloadOptions } from "../llm/llama/download.ts";
+import { finishedSummary, holdsRun, refuseChanges } from "../records/run-files.ts";
+import { LOGS, RunFolder, refuseExistingRun } from "../records/run-folder.ts";
+import { playBatch, type Worker } from "./batch.ts";
+import type { RunSummary, Sink } from "./events.ts";
+import { mismatchNotices, openModel } from "./open-model.ts";
 import {
   describeModel,
   handOut,
   idleCoreNotices,
   isHandedOut,
   refuseHandingOut,
-} from "../queue/hand-out.ts";
-import { playBatch, type Worker } from "./batch.ts";
-import type { RunSummary, Sink } from "./events.ts";
-import { mismatchNotices, openModel } from "./open-model.ts";
-import { Resources } from "./resources.ts";
-import { LOGS, RunFolder, refuseExistingRun } from "./run-folder.ts";
+} from "./queue/hand-out.ts";
 import { describeRun } from "./run-info.ts";
 import { playAndScore } from "./score-run.ts";
 import { type CommonSettings, usesModel } from "./settings.ts";
-import { siteOf } from "./site.ts";
-import { finishedSummary, holdsRun, refuseChanges } from "./stored-run.ts";
 import { type Confirm, Supervisor } from "./supervisor.ts";
 import type { Task } from "./task.ts";
 
@@ -78,7 +78,7 @@ export async function runTask<State, Action, Facts extends object, Score extends
     const mqtt =
       settings.mqtt === undefined
         ? undefined
-        : await (await import("../sinks/mqtt.ts")).openMqtt(settings.mqtt, settings, supervisor);
+        : await (await import("./mqtt-sink.ts")).openMqtt(settings.mqtt, settings, supervisor);
     if (mqtt) sinks.push(mqtt.sink);
     const site = siteOf(supervisor, emit, mqtt && resources.keep(mqtt.link));
     const elsewhere = isHandedOut(settings)

@@ -1,9 +1,9 @@
-import { isScored } from "../loop/outcomes.ts";
-import { elapsedMs } from "../loop/records.ts";
+import { isScored } from "../core/outcomes.ts";
+import { elapsedMs } from "../core/rows.ts";
+import { recoverRun } from "../records/recover.ts";
+import { Tally } from "../records/tally.ts";
 import type { Batch, Play } from "./batch.ts";
 import type { RunInfo, RunSummary } from "./events.ts";
-import { recoverRun } from "./recover.ts";
-import { Tally } from "./summary.ts";
 import type { Task } from "./task.ts";
 
 export interface Sitting<State, Action, Facts extends object, Score extends object>

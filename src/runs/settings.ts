@@ -1,8 +1,8 @@
 /** Settings that every run shares. Flags, launch files and the library all go through these. */
 import { z } from "zod";
-import { decimal, oneOf, toggle, whole } from "../files/fields.ts";
-import { mqttSettings, withoutSecrets } from "../sinks/mqtt-settings.ts";
-import { setting, text } from "./setting.ts";
+import { decimal, oneOf, toggle, whole } from "../io/fields.ts";
+import { setting, text } from "../io/flag-help.ts";
+import { mqttSettings, withoutSecrets } from "../io/mqtt/settings.ts";
 
 export const seedSetting = setting(whole(0, Number.MAX_SAFE_INTEGER).default(0), {
   value: "n",

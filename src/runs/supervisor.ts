@@ -1,5 +1,5 @@
 import { setMaxListeners } from "node:events";
-import { messageOf } from "../errors.ts";
+import { messageOf } from "../core/errors.ts";
 import type { RunStatus, Sink } from "./events.ts";
 
 /**

@@ -1,9 +1,9 @@
-import type { ModelInfo } from "../llm/contracts.ts";
-import type { Body, Message, Question, World } from "../loop/contracts.ts";
-import type { EpisodeRecord, StepRecord } from "../loop/records.ts";
+import type { Body, Message, Question, World } from "../core/contracts.ts";
+import type { ModelInfo } from "../core/model.ts";
+import type { EpisodeRecord, StepRecord } from "../core/rows.ts";
+import type { Site } from "../core/surroundings.ts";
+import type { ExportFormat } from "../records/recover.ts";
 import type { Export, Sink } from "./events.ts";
-import type { ExportFormat } from "./recover.ts";
-import type { Site } from "./site.ts";
 
 /** An episode's start. It depends only on the run's settings and the episode's index. */
 export interface Setup<State> {

@@ -1,9 +1,9 @@
 import type { z } from "zod";
-import { type Origin, parseFields } from "../files/fields.ts";
+import { type Origin, parseFields } from "../io/fields.ts";
+import type { Figure } from "../records/figures.ts";
 import type { StoredWorld } from "../records/stored-world.ts";
 import { type DataSettings, type Rows, writeRows } from "../runs/data.ts";
 import type { RunInfo, RunSummary } from "../runs/events.ts";
-import type { Figure } from "../runs/figures.ts";
 import type { RunOptions } from "../runs/run.ts";
 import { type CommonSettings, usesModel } from "../runs/settings.ts";
 import type { AnyTask, Task } from "../runs/task.ts";
@@ -72,7 +72,9 @@ export function defineCommand<
     return {
       settings: usesModel(settings) ? { ...settings, model } : settings,
       task:
-        prompts === undefined ? task : (await import("./prompts.ts")).withPrompts(task, prompts),
+        prompts === undefined
+          ? task
+          : (await import("../runs/prompts.ts")).withPrompts(task, prompts),
     };
   };
   return {

@@ -1,4 +1,4 @@
-import { inputErrorAt, type Place } from "../errors.ts";
+import { inputErrorAt, type Place } from "../core/errors.ts";
 import { chessCommand } from "./chess/command.ts";
 import type { Command } from "./command.ts";
 import { controlCommand } from "./control/command.ts";

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { packagePath } from "../files/package.ts";
+import { packagePath } from "../io/package.ts";
 import type { CityPageData } from "./city-view.ts";
 
 /** One file that loads nothing. Data is JSON with no `<`, and only our own script may run. */

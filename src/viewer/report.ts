@@ -1,12 +1,12 @@
-import { openRun } from "../records/open-run.ts";
 import {
   COMPARISON_HEADINGS,
   compare,
   comparisonCells,
   type Measures,
   measure,
-} from "../runs/compare.ts";
-import { readEpisodes } from "../runs/read-episodes.ts";
+} from "../records/compare.ts";
+import { openRun } from "../records/open-run.ts";
+import { readEpisodes } from "../records/read-episodes.ts";
 import { pageHtml } from "./html.ts";
 import { RunViewBuilder } from "./run-view.ts";
 import type { RunView } from "./view.ts";

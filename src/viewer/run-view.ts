@@ -1,11 +1,11 @@
 /** Turns a run's episodes, one at a time and in bounded space, into what the page shows. */
-import { isScored, type Outcome, SUCCESSES } from "../loop/outcomes.ts";
-import { type StepRecord, stepMs } from "../loop/records.ts";
+import { isScored, type Outcome, SUCCESSES } from "../core/outcomes.ts";
+import { type StepRecord, stepMs } from "../core/rows.ts";
+import { meanFigure, summaryFigures } from "../records/figures.ts";
 import { type OpenRun, Recount } from "../records/open-run.ts";
+import type { StoredEpisode } from "../records/read-episodes.ts";
 import { callsOf, forfeitIn, verdictOf } from "../records/replay.ts";
 import type { RunSummary } from "../runs/events.ts";
-import { meanFigure, summaryFigures } from "../runs/figures.ts";
-import type { StoredEpisode } from "../runs/read-episodes.ts";
 import type { EpisodeRow, LatencyPoint, RunView, StepView, Table } from "./view.ts";
 
 export interface ViewLimits {

@@ -5,14 +5,14 @@
  */
 import { setTimeout } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { ArmBody } from "../../src/bodies/arm/arm-body.ts";
-import { readWorkcell } from "../../src/bodies/arm/robot-file.ts";
-import { openLlama } from "../../src/llm/llama.ts";
-import { ModelPolicy } from "../../src/policies/model.ts";
-import { Random } from "../../src/random.ts";
-import { simulatedRig } from "../../src/tasks/maze/rig.ts";
-import { generateMaze } from "../../src/worlds/maze/generate.ts";
-import { mazeWorld } from "../../src/worlds/maze/world.ts";
+import { ModelPolicy } from "../../src/core/policies/model.ts";
+import { Random } from "../../src/core/random.ts";
+import { openLlama } from "../../src/llm/llama/open.ts";
+import { simulatedRig } from "../../src/robot/rigs/open.ts";
+import { readWorkcell } from "../../src/robot/robot-file.ts";
+import { ArmBody } from "../../src/tasks/maze/arm/body.ts";
+import { generateMaze } from "../../src/tasks/maze/rules/generate.ts";
+import { mazeWorld } from "../../src/tasks/maze/rules/world.ts";
 import { play, SAMPLE } from "../support/maze.ts";
 import { robotFile } from "../support/robot.ts";
 

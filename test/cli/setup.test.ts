@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readWorkcell } from "../../src/bodies/arm/robot-file.ts";
-import { planLine } from "../../src/bodies/arm/trajectory.ts";
-import { goalOf } from "../../src/bodies/ros/goal.ts";
 import { runMaze } from "../../src/index.ts";
+import { readWorkcell } from "../../src/robot/robot-file.ts";
+import { goalOf } from "../../src/robot/ros/goal.ts";
+import { planLine } from "../../src/robot/trajectory.ts";
 import { ROOT, scratch, soda } from "../support/files.ts";
 import { BENT_ORIGINS, calibrationFile, NOMINAL_ORIGINS, robotFile } from "../support/robot.ts";
 

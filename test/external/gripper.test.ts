@@ -1,6 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
-import { Robotiq } from "../../src/bodies/gripper/robotiq.ts";
+import { Robotiq } from "../../src/robot/grippers/robotiq.ts";
 import { eventually } from "../support/broker.ts";
 import { fakeGripper } from "../support/gripper.ts";
 

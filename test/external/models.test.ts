@@ -1,7 +1,7 @@
 /** Needs `test/external/install-models`. */
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { type ServerProcess, startLlamaServer } from "../../src/bench/llama-server.ts";
+import { type ServerProcess, startLlamaServer } from "../../src/cli/bench/llama-server.ts";
 import { runMaze } from "../../src/index.ts";
 import { MAZE_MODEL, ROOT, readLines, scratch, soda } from "../support/files.ts";
 

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { runMaze } from "../../src/index.ts";
-import { MqttLink } from "../../src/sinks/mqtt-link.ts";
+import { MqttLink } from "../../src/io/mqtt/link.ts";
 import { eventually, mosquitto } from "../support/broker.ts";
 import { readLines, scratch, scratchFile, soda, startSoda } from "../support/files.ts";
 import { FAST, robotFile } from "../support/robot.ts";

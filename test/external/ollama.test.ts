@@ -3,7 +3,7 @@ import { execFile, spawn } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { freePort } from "../../src/bench/llama-server.ts";
+import { freePort } from "../../src/cli/bench/llama-server.ts";
 import { runMaze } from "../../src/index.ts";
 import { MAZE_MODEL, ROOT, readLines, scratch, scratchFile, story } from "../support/files.ts";
 

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { freePort } from "../../src/bench/llama-server.ts";
+import { freePort } from "../../src/cli/bench/llama-server.ts";
 import { runChess, runMaze } from "../../src/index.ts";
 import { eventually } from "../support/broker.ts";
 import { MAZE_MODEL, scratch, soda, startSoda, story } from "../support/files.ts";

@@ -1,7 +1,7 @@
 import { Template } from "@huggingface/jinja";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Jinja } from "../../src/llm/jinja.ts";
+import { Jinja } from "../../src/llm/llama/jinja.ts";
 
 test.each([
   "{% for m in messages %}{{ '<' + m['role'] + '>' + m['content'] + '\n' }}{% endfor %}",

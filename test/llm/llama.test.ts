@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { InputError } from "../../src/errors.ts";
-import type { LanguageModel } from "../../src/llm/contracts.ts";
-import { openLlama } from "../../src/llm/llama.ts";
-import { teachMaze } from "../../src/worlds/maze/teacher.ts";
-import { mazeWorld } from "../../src/worlds/maze/world.ts";
+import { InputError } from "../../src/core/errors.ts";
+import type { LanguageModel } from "../../src/core/model.ts";
+import { openLlama } from "../../src/llm/llama/open.ts";
+import { teachMaze } from "../../src/tasks/maze/rules/teacher.ts";
+import { mazeWorld } from "../../src/tasks/maze/rules/world.ts";
 import { MAZE_MODEL, scratchFile } from "../support/files.ts";
 import { SAMPLE } from "../support/maze.ts";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import type { CompletionRequest } from "../../src/llm/contracts.ts";
-import { withThinking } from "../../src/llm/thinking.ts";
+import type { CompletionRequest } from "../../src/core/model.ts";
+import { withThinking } from "../../src/llm/llama/thinking.ts";
 
 /** Writes `pieces` when it is free, and `answer` when it is continuing or held to a grammar. */
 async function run(pieces: string[], budget: number | undefined, extra = {}) {

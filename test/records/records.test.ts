@@ -5,10 +5,10 @@ import { McapIndexedReader } from "@mcap/core";
 import { FileHandleReadable } from "@mcap/nodejs";
 import { parse } from "csv-parse/sync";
 import { expect, test } from "vitest";
-import { readWorkcell } from "../../src/bodies/arm/robot-file.ts";
 import { runMaze } from "../../src/index.ts";
 import { openRun } from "../../src/records/open-run.ts";
 import { replayRun } from "../../src/records/replay.ts";
+import { readWorkcell } from "../../src/robot/robot-file.ts";
 import { match } from "../support/chess.ts";
 import {
   editRows,

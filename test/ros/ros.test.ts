@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout } from "node:timers/promises";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
-import { readWorkcell } from "../../src/bodies/arm/robot-file.ts";
+import { readWorkcell } from "../../src/robot/robot-file.ts";
 import { eventually, mosquitto } from "../support/broker.ts";
 import { ROOT, readLines, scratchFile, soda, startSoda } from "../support/files.ts";
 import { fakeGripper } from "../support/gripper.ts";

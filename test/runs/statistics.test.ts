@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { percent } from "../../src/runs/figures.ts";
-import { Sample, wilson } from "../../src/runs/statistics.ts";
-import { Tally } from "../../src/runs/summary.ts";
+import { percent } from "../../src/records/figures.ts";
+import { Sample, wilson } from "../../src/records/statistics.ts";
+import { Tally } from "../../src/records/tally.ts";
 
 const close = (...values: number[]) => values.map((value) => expect.closeTo(value, 4));
 const sampleOf = (groups: number[][]) => {

@@ -5,7 +5,7 @@ import { userInfo } from "node:os";
 import { join } from "node:path";
 import { connectAsync } from "mqtt";
 import { expect, onTestFinished, vi } from "vitest";
-import { freePort } from "../../src/bench/llama-server.ts";
+import { freePort } from "../../src/cli/bench/llama-server.ts";
 import { scratch } from "./files.ts";
 
 export const eventually = (check: () => void, timeout = 30_000) =>

@@ -1,7 +1,7 @@
 import { runChess } from "../../src/index.ts";
-import { START_FEN } from "../../src/worlds/chess/board.ts";
-import { gameFrom } from "../../src/worlds/chess/game.ts";
-import { chessWorld } from "../../src/worlds/chess/world.ts";
+import { START_FEN } from "../../src/tasks/chess/rules/board.ts";
+import { gameFrom } from "../../src/tasks/chess/rules/game.ts";
+import { chessWorld } from "../../src/tasks/chess/rules/world.ts";
 import { readLines, scratch, scratchFile } from "./files.ts";
 
 export const world = chessWorld({ showHistory: false, showLegalMoves: false });

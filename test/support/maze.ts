@@ -1,10 +1,10 @@
-import { VirtualBody } from "../../src/bodies/virtual.ts";
-import type { ModelSession } from "../../src/llm/contracts.ts";
-import { runEpisode } from "../../src/loop/episode.ts";
-import { ModelPolicy } from "../../src/policies/model.ts";
-import { Random } from "../../src/random.ts";
+import { runEpisode } from "../../src/core/episode.ts";
+import type { ModelSession } from "../../src/core/model.ts";
+import { ModelPolicy } from "../../src/core/policies/model.ts";
+import { Random } from "../../src/core/random.ts";
+import { VirtualBody } from "../../src/core/virtual-body.ts";
 import { mazeFrom, readDrawing } from "../../src/tasks/maze/maps/text-map.ts";
-import { mazeWorld } from "../../src/worlds/maze/world.ts";
+import { mazeWorld } from "../../src/tasks/maze/rules/world.ts";
 
 export function maze(...rows: string[]) {
   const place = { file: "test" };

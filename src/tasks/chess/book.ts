@@ -1,11 +1,11 @@
 /** Opening books: EPD or FEN lines, or PGN. Every entry is checked, and an error gives its line. */
-import { inputErrorAt } from "../../errors.ts";
-import { filledLines, readText } from "../../files/text.ts";
-import { afterUci, type Board, boardOf, fenOf, START_FEN } from "../../worlds/chess/board.ts";
-import { readFen } from "../../worlds/chess/fen.ts";
-import { isLegal, squaresOf, targetsOf } from "../../worlds/chess/geometry.ts";
-import { candidatesFor } from "../../worlds/chess/notation.ts";
-import type { Opening } from "../../worlds/chess/openings.ts";
+import { inputErrorAt } from "../../core/errors.ts";
+import { filledLines, readText } from "../../io/text.ts";
+import { afterUci, type Board, boardOf, fenOf, START_FEN } from "./rules/board.ts";
+import { readFen } from "./rules/fen.ts";
+import { isLegal, squaresOf, targetsOf } from "./rules/geometry.ts";
+import { candidatesFor } from "./rules/notation.ts";
+import type { Opening } from "./rules/openings.ts";
 
 const BOOK_MEGABYTES = 64;
 const FEN_LIKE = /^[\s"]*\w+(\/\w+){3,}/;

@@ -1,6 +1,6 @@
+import { countsFigure, type Figure, meanFigure, rateFigure } from "../../records/figures.ts";
 import type { StoredWorld } from "../../records/stored-world.ts";
 import type { RunSummary } from "../../runs/events.ts";
-import { countsFigure, type Figure, meanFigure, rateFigure } from "../../runs/figures.ts";
 import { defineCommand } from "../command.ts";
 import type { ChessScore, EloDifference } from "./score.ts";
 import { chessDataSettings, chessSettings } from "./settings.ts";

@@ -1,12 +1,7 @@
 import type { z } from "zod";
-import { UciEngine } from "../../bodies/engine/uci-engine.ts";
-import { Random } from "../../random.ts";
-import {
-  chessExample,
-  chessVocabulary,
-  type Lesson,
-  showingsOf,
-} from "../../worlds/chess/examples.ts";
+import { Random } from "../../core/random.ts";
+import { UciEngine } from "./engine/uci-engine.ts";
+import { chessExample, chessVocabulary, type Lesson, showingsOf } from "./rules/examples.ts";
 import type { chessDataSettings } from "./settings.ts";
 import { lessonsOf, playTeacherGame, storedLessons, type TeacherGame } from "./teacher-games.ts";
 

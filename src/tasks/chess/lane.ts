@@ -1,10 +1,10 @@
-import { BoardBody, judgedSearch, type Opponent } from "../../bodies/engine/board-body.ts";
-import { type SearchLimits, UciEngine } from "../../bodies/engine/uci-engine.ts";
-import { at } from "../../errors.ts";
-import type { World } from "../../loop/contracts.ts";
-import { Random } from "../../random.ts";
+import type { World } from "../../core/contracts.ts";
+import { at } from "../../core/errors.ts";
+import { Random } from "../../core/random.ts";
 import type { Lane } from "../../runs/task.ts";
-import type { ChessState } from "../../worlds/chess/world.ts";
+import { BoardBody, judgedSearch, type Opponent } from "./engine/board-body.ts";
+import { type SearchLimits, UciEngine } from "./engine/uci-engine.ts";
+import type { ChessState } from "./rules/world.ts";
 import { type ChessSettings, DEFAULT_NODES } from "./settings.ts";
 
 /** Evaluations are capped here, so that one missed mate does not swamp a game's mean. */

@@ -1,7 +1,7 @@
-import type { Message } from "../../loop/contracts.ts";
-import { boardOf, START_FEN } from "../../worlds/chess/board.ts";
-import { describeBoard } from "../../worlds/chess/prompt.ts";
-import type { ChessOptions } from "../../worlds/chess/world.ts";
+import type { Message } from "../../core/contracts.ts";
+import { boardOf, START_FEN } from "./rules/board.ts";
+import { describeBoard } from "./rules/prompt.ts";
+import type { ChessOptions } from "./rules/world.ts";
 
 export const BUNDLED_MODEL = "soda-nano-chess";
 

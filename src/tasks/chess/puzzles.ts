@@ -1,10 +1,10 @@
 /** Lichess's puzzle CSV. Its FEN comes before the opponent's move, which is the first one listed. */
 import { CsvError, parse } from "csv-parse/sync";
-import { inputErrorAt } from "../../errors.ts";
-import { readText } from "../../files/text.ts";
-import { afterUci, boardOf } from "../../worlds/chess/board.ts";
-import { readFen } from "../../worlds/chess/fen.ts";
-import { isLegal } from "../../worlds/chess/geometry.ts";
+import { inputErrorAt } from "../../core/errors.ts";
+import { readText } from "../../io/text.ts";
+import { afterUci, boardOf } from "./rules/board.ts";
+import { readFen } from "./rules/fen.ts";
+import { isLegal } from "./rules/geometry.ts";
 
 export interface Puzzle {
   readonly id: string;

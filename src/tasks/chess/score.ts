@@ -1,16 +1,16 @@
-import { SUCCESSES } from "../../loop/outcomes.ts";
-import type { EpisodeRecord, StepRecord } from "../../loop/records.ts";
-import { fingerprint } from "../../random.ts";
+import { SUCCESSES } from "../../core/outcomes.ts";
+import { fingerprint } from "../../core/random.ts";
+import type { EpisodeRecord, StepRecord } from "../../core/rows.ts";
 import {
   increment,
   type RateSummary,
   rateOf,
   Sample,
   type SampleSummary,
-} from "../../runs/statistics.ts";
+} from "../../records/statistics.ts";
 import type { Scorer } from "../../runs/task.ts";
-import { ILLEGAL_REASONS } from "../../worlds/chess/illegal.ts";
-import type { Result } from "../../worlds/chess/pgn.ts";
+import { ILLEGAL_REASONS } from "./rules/illegal.ts";
+import type { Result } from "./rules/pgn.ts";
 
 /** Chess's own fields in `episodes.jsonl`. */
 export interface ChessFacts {

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { decimal, oneOf, toggle, whole } from "../../files/fields.ts";
+import { decimal, oneOf, toggle, whole } from "../../io/fields.ts";
+import { setting, text } from "../../io/flag-help.ts";
 import { dataSettings } from "../../runs/data.ts";
-import { setting, text } from "../../runs/setting.ts";
 import { commonSettings, modelSettings, seedSetting } from "../../runs/settings.ts";
 
 export const DEFAULT_GAMES = 10;

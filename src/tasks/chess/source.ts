@@ -1,11 +1,11 @@
-import { at, inputErrorAt } from "../../errors.ts";
-import { fingerprint, Random } from "../../random.ts";
-import { START_FEN } from "../../worlds/chess/board.ts";
-import { gameFrom } from "../../worlds/chess/game.ts";
-import { type Opening, seededOpenings } from "../../worlds/chess/openings.ts";
-import type { ChessState } from "../../worlds/chess/world.ts";
+import { at, inputErrorAt } from "../../core/errors.ts";
+import { fingerprint, Random } from "../../core/random.ts";
 import { readBook } from "./book.ts";
 import { readPuzzles } from "./puzzles.ts";
+import { START_FEN } from "./rules/board.ts";
+import { gameFrom } from "./rules/game.ts";
+import { type Opening, seededOpenings } from "./rules/openings.ts";
+import type { ChessState } from "./rules/world.ts";
 import { type ChessSettings, DEFAULT_GAMES } from "./settings.ts";
 
 /** Where a run's starting positions come from. */

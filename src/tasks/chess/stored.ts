@@ -1,12 +1,12 @@
-import { SUCCESSES } from "../../loop/outcomes.ts";
+import { SUCCESSES } from "../../core/outcomes.ts";
+import { meanFigure, rateFigure } from "../../records/figures.ts";
+import type { StoredEpisode } from "../../records/read-episodes.ts";
 import type { StoredWorld } from "../../records/stored-world.ts";
+import { successOf } from "../../records/tally.ts";
 import type { RunInfo, RunSummary } from "../../runs/events.ts";
-import { meanFigure, rateFigure } from "../../runs/figures.ts";
-import type { StoredEpisode } from "../../runs/read-episodes.ts";
-import { successOf } from "../../runs/summary.ts";
-import { ranksOf } from "../../worlds/chess/board.ts";
-import { type Game, gameFrom, play } from "../../worlds/chess/game.ts";
-import { type ChessState, chessWorld } from "../../worlds/chess/world.ts";
+import { ranksOf } from "./rules/board.ts";
+import { type Game, gameFrom, play } from "./rules/game.ts";
+import { type ChessState, chessWorld } from "./rules/world.ts";
 import { type ChessFacts, type ChessScore, ChessScorer } from "./score.ts";
 import type { ChessSettings } from "./settings.ts";
 

@@ -1,11 +1,11 @@
-import { UciEngine } from "../../bodies/engine/uci-engine.ts";
-import type { ModelInfo } from "../../llm/contracts.ts";
-import type { ExportFormat } from "../../runs/recover.ts";
+import type { ModelInfo } from "../../core/model.ts";
+import type { ExportFormat } from "../../records/recover.ts";
 import type { Task } from "../../runs/task.ts";
-import { makePgn, resultOf } from "../../worlds/chess/pgn.ts";
-import { type ChessState, chessWorld } from "../../worlds/chess/world.ts";
+import { UciEngine } from "./engine/uci-engine.ts";
 import { limitsOf, needsAnalyst, openChessLane, playsEngine } from "./lane.ts";
 import { BUNDLED_MODEL, longestPrompt } from "./model.ts";
+import { makePgn, resultOf } from "./rules/pgn.ts";
+import { type ChessState, chessWorld } from "./rules/world.ts";
 import { type ChessFacts, type ChessScore, ChessScorer } from "./score.ts";
 import type { ChessSettings } from "./settings.ts";
 import { chessSource } from "./source.ts";

@@ -7,12 +7,12 @@
  */
 import { createReadStream } from "node:fs";
 import { createInterface } from "node:readline";
-import type { UciEngine } from "../../bodies/engine/uci-engine.ts";
-import { inputErrorAt, messageOf } from "../../errors.ts";
-import type { Random } from "../../random.ts";
-import { afterUci, boardOf, fenOf, START_FEN } from "../../worlds/chess/board.ts";
-import type { Lesson } from "../../worlds/chess/examples.ts";
-import { isLegal, movesOf } from "../../worlds/chess/geometry.ts";
+import { inputErrorAt, messageOf } from "../../core/errors.ts";
+import type { Random } from "../../core/random.ts";
+import type { UciEngine } from "./engine/uci-engine.ts";
+import { afterUci, boardOf, fenOf, START_FEN } from "./rules/board.ts";
+import type { Lesson } from "./rules/examples.ts";
+import { isLegal, movesOf } from "./rules/geometry.ts";
 
 export interface TeacherGame {
   readonly moves: string;

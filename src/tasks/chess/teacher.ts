@@ -1,8 +1,8 @@
-import { judgedSearch } from "../../bodies/engine/board-body.ts";
-import { UciEngine } from "../../bodies/engine/uci-engine.ts";
 import type { Teacher } from "../../records/stored-world.ts";
-import { teachChess } from "../../worlds/chess/teacher.ts";
-import type { ChessState } from "../../worlds/chess/world.ts";
+import { judgedSearch } from "./engine/board-body.ts";
+import { UciEngine } from "./engine/uci-engine.ts";
+import { teachChess } from "./rules/teacher.ts";
+import type { ChessState } from "./rules/world.ts";
 import type { ChessSettings } from "./settings.ts";
 
 const PAWN_CENTIPAWNS = 100;

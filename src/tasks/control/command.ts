@@ -1,5 +1,5 @@
+import { type Figure, rateFigure } from "../../records/figures.ts";
 import type { StoredWorld } from "../../records/stored-world.ts";
-import { type Figure, rateFigure } from "../../runs/figures.ts";
 import { defineCommand } from "../command.ts";
 import type { ControlScore } from "./score.ts";
 import { controlSettings } from "./settings.ts";

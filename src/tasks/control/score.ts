@@ -1,7 +1,7 @@
-import type { EpisodeRecord, StepRecord } from "../../loop/records.ts";
-import { type RateSummary, rateOf, Sample, type SampleSummary } from "../../runs/statistics.ts";
+import type { EpisodeRecord, StepRecord } from "../../core/rows.ts";
+import { type RateSummary, rateOf, Sample, type SampleSummary } from "../../records/statistics.ts";
 import type { Scorer } from "../../runs/task.ts";
-import { CONTROL_TASKS, type ControlTask, hasMany } from "../../worlds/control/names.ts";
+import { CONTROL_TASKS, type ControlTask, hasMany } from "./rules/names.ts";
 
 /** The control world's own fields in `episodes.jsonl`. */
 export interface ControlFacts {

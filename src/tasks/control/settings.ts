@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { whole } from "../../files/fields.ts";
-import { setting } from "../../runs/setting.ts";
+import { whole } from "../../io/fields.ts";
+import { setting } from "../../io/flag-help.ts";
 import { commonSettings } from "../../runs/settings.ts";
-import { CONTROL_TASKS, hasMany, MAX_AGENTS, MIN_SIDE } from "../../worlds/control/names.ts";
 import { mazeSettings, shapeOf } from "../maze/settings.ts";
-import { taskList } from "../task-list.ts";
+import { taskList } from "../spod/categories.ts";
+import { CONTROL_TASKS, hasMany, MAX_AGENTS, MIN_SIDE } from "./rules/names.ts";
 
 export const DEFAULT_TRIALS = 50;
 export const DEFAULT_SIZE = "3-9";

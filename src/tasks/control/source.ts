@@ -1,19 +1,14 @@
 import { basename } from "node:path";
-import { at, InputError, inputErrorAt } from "../../errors.ts";
-import { fingerprint, Random } from "../../random.ts";
-import {
-  agentsIn,
-  generateProblem,
-  obstaclesIn,
-  type Problem,
-} from "../../worlds/control/generate.ts";
-import { CONTROL_TASKS } from "../../worlds/control/names.ts";
-import { planFor } from "../../worlds/control/planner.ts";
-import { type ControlState, isSolved } from "../../worlds/control/rules.ts";
-import { Grid, sameCell, spellCell } from "../../worlds/maze/grid.ts";
+import { at, InputError, inputErrorAt } from "../../core/errors.ts";
+import { fingerprint, Random } from "../../core/random.ts";
 import type { LoadedMap } from "../maze/maps/checks.ts";
 import { loadMaps } from "../maze/maps/load.ts";
+import { Grid, sameCell, spellCell } from "../maze/rules/grid.ts";
 import { shapeOf } from "../maze/settings.ts";
+import { agentsIn, generateProblem, obstaclesIn, type Problem } from "./rules/generate.ts";
+import { CONTROL_TASKS } from "./rules/names.ts";
+import { planFor } from "./rules/planner.ts";
+import { type ControlState, isSolved } from "./rules/rules.ts";
 import { type ControlSettings, DEFAULT_SIZE, DEFAULT_TRIALS } from "./settings.ts";
 
 /** Where a run's problems come from: the generator, or files. */

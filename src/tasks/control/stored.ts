@@ -1,19 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
-import type { StepRecord } from "../../loop/records.ts";
+import type { StepRecord } from "../../core/rows.ts";
+import { meanFigure, rateFigure } from "../../records/figures.ts";
 import type { StoredWorld } from "../../records/stored-world.ts";
 import type { RunSummary } from "../../runs/events.ts";
-import { meanFigure, rateFigure } from "../../runs/figures.ts";
-import { planFor } from "../../worlds/control/planner.ts";
-import {
-  applyMoves,
-  type ControlState,
-  isSolved,
-  type Moves,
-  movesIn,
-} from "../../worlds/control/rules.ts";
-import { teachControl } from "../../worlds/control/teacher.ts";
-import { controlWorld } from "../../worlds/control/world.ts";
 import { mazeStateOf } from "../maze/stored.ts";
+import { planFor } from "./rules/planner.ts";
+import { applyMoves, type ControlState, isSolved, type Moves, movesIn } from "./rules/rules.ts";
+import { teachControl } from "./rules/teacher.ts";
+import { controlWorld } from "./rules/world.ts";
 import { type ControlScore, ControlScorer } from "./score.ts";
 
 function stateOf(step: StepRecord): ControlState {

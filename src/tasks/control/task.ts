@@ -1,24 +1,11 @@
-import { VirtualBody } from "../../bodies/virtual.ts";
-import { at, Fault } from "../../errors.ts";
-import type { Message } from "../../loop/contracts.ts";
+import type { Message } from "../../core/contracts.ts";
+import { at, Fault } from "../../core/errors.ts";
+import { VirtualBody } from "../../core/virtual-body.ts";
 import type { Task } from "../../runs/task.ts";
-import {
-  movesAt,
-  type Plan,
-  planAfter,
-  planFor,
-  startsOf,
-  stepsIn,
-} from "../../worlds/control/planner.ts";
-import {
-  type ControlState,
-  lengthOf,
-  type Moves,
-  movesIn,
-  taskOf,
-} from "../../worlds/control/rules.ts";
-import { lengthToGo, regretOf, tidy } from "../../worlds/control/solver.ts";
-import { controlWorld } from "../../worlds/control/world.ts";
+import { movesAt, type Plan, planAfter, planFor, startsOf, stepsIn } from "./rules/planner.ts";
+import { type ControlState, lengthOf, type Moves, movesIn, taskOf } from "./rules/rules.ts";
+import { lengthToGo, regretOf, tidy } from "./rules/solver.ts";
+import { controlWorld } from "./rules/world.ts";
 import { type ControlFacts, type ControlScore, ControlScorer } from "./score.ts";
 import type { ControlSettings } from "./settings.ts";
 import { controlSource } from "./source.ts";

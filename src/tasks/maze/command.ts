@@ -1,5 +1,5 @@
+import { type Figure, meanFigure, percent, rateFigure } from "../../records/figures.ts";
 import type { StoredWorld } from "../../records/stored-world.ts";
-import { type Figure, meanFigure, percent, rateFigure } from "../../runs/figures.ts";
 import { defineCommand } from "../command.ts";
 import type { MazeScore } from "./score.ts";
 import { mazeDataSettings, mazeSettings } from "./settings.ts";

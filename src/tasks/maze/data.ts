@@ -1,6 +1,6 @@
 import type { z } from "zod";
-import { Random } from "../../random.ts";
-import { mazeExample, mazeVocabulary } from "../../worlds/maze/examples.ts";
+import { Random } from "../../core/random.ts";
+import { mazeExample, mazeVocabulary } from "./rules/examples.ts";
 import { type mazeDataSettings, shapeOf } from "./settings.ts";
 
 export function* mazeRows(settings: z.output<typeof mazeDataSettings>): Generator<object> {

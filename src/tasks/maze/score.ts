@@ -1,11 +1,11 @@
-import type { EpisodeRecord, StepRecord } from "../../loop/records.ts";
+import type { EpisodeRecord, StepRecord } from "../../core/rows.ts";
 import {
   increment,
   type RateSummary,
   rateOf,
   Sample,
   type SampleSummary,
-} from "../../runs/statistics.ts";
+} from "../../records/statistics.ts";
 import type { Scorer } from "../../runs/task.ts";
 
 /** The maze's own fields in `episodes.jsonl`. */

@@ -1,16 +1,11 @@
 import { z } from "zod";
-import { decimal, toggle, whole } from "../../files/fields.ts";
+import { decimal, toggle, whole } from "../../io/fields.ts";
+import { setting, text } from "../../io/flag-help.ts";
+import { topic } from "../../io/mqtt/settings.ts";
 import { dataSettings } from "../../runs/data.ts";
-import { setting, text } from "../../runs/setting.ts";
 import { commonSettings, MAX_EPISODES } from "../../runs/settings.ts";
-import { topic } from "../../sinks/mqtt-settings.ts";
-import {
-  type MazeShape,
-  MIN_FREE_CELLS,
-  obstacleRange,
-  type Range,
-} from "../../worlds/maze/generate.ts";
-import { MAX_SIDE } from "../../worlds/maze/grid.ts";
+import { type MazeShape, MIN_FREE_CELLS, obstacleRange, type Range } from "./rules/generate.ts";
+import { MAX_SIDE } from "./rules/grid.ts";
 
 export const DEFAULT_TRIALS = 50;
 export const REAL_ARM_SPEED = 0.25;

@@ -1,10 +1,10 @@
 import { basename } from "node:path";
-import { at } from "../../errors.ts";
-import { fingerprint, Random } from "../../random.ts";
-import { generateMaze, MIN_FREE_CELLS, obstacleRange } from "../../worlds/maze/generate.ts";
-import { Grid } from "../../worlds/maze/grid.ts";
-import type { MazeState } from "../../worlds/maze/rules.ts";
+import { at } from "../../core/errors.ts";
+import { fingerprint, Random } from "../../core/random.ts";
 import { loadMaps } from "./maps/load.ts";
+import { generateMaze, MIN_FREE_CELLS, obstacleRange } from "./rules/generate.ts";
+import { Grid } from "./rules/grid.ts";
+import type { MazeState } from "./rules/rules.ts";
 import { DEFAULT_TRIALS, type MazeSettings, shapeOf } from "./settings.ts";
 
 /** Where a run's mazes come from: the generator, or files. */

@@ -1,7 +1,7 @@
 import type { Teacher } from "../../records/stored-world.ts";
-import { type MazeState, spellAction } from "../../worlds/maze/rules.ts";
-import { bestActions, stepsToGo } from "../../worlds/maze/solver.ts";
-import { teachMaze } from "../../worlds/maze/teacher.ts";
+import { type MazeState, spellAction } from "./rules/rules.ts";
+import { bestActions, stepsToGo } from "./rules/solver.ts";
+import { teachMaze } from "./rules/teacher.ts";
 import type { MazeSettings } from "./settings.ts";
 
 export function mazeTeacher({ practice }: MazeSettings): Teacher<MazeState> {

@@ -1,6 +1,6 @@
+import { accuracyFigures } from "../../records/accuracy.ts";
+import type { Figure } from "../../records/figures.ts";
 import type { StoredWorld } from "../../records/stored-world.ts";
-import type { Figure } from "../../runs/figures.ts";
-import { accuracyFigures } from "../accuracy.ts";
 import { defineCommand } from "../command.ts";
 import type { SpaceScore } from "./score.ts";
 import { spaceSettings } from "./settings.ts";

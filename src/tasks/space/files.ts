@@ -1,10 +1,10 @@
 /** Reads a user's copy of SPACE: a folder for each task, with a `qas.json` in it. */
 import { readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { InputError, inputErrorAt, messageOf } from "../../errors.ts";
-import { canonicalKey } from "../../files/fields.ts";
-import { readText } from "../../files/text.ts";
-import { MAX_DEPTH } from "../../worlds/space/parse.ts";
+import { InputError, inputErrorAt, messageOf } from "../../core/errors.ts";
+import { canonicalKey } from "../../io/fields.ts";
+import { readText } from "../../io/text.ts";
+import { MAX_DEPTH } from "./rules/parse.ts";
 
 const FILE = "qas.json";
 const MAX_MEGABYTES = 128;

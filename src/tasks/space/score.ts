@@ -1,6 +1,6 @@
-import type { EpisodeRecord, StepRecord } from "../../loop/records.ts";
+import type { EpisodeRecord, StepRecord } from "../../core/rows.ts";
+import { type AccuracyScore, AccuracyScorer, type Marks } from "../../records/accuracy.ts";
 import type { Scorer } from "../../runs/task.ts";
-import { type AccuracyScore, AccuracyScorer, type Marks } from "../accuracy.ts";
 
 /** Questions with an image or a video, for each task that was read. It is kept in `run.json`. */
 export type Skipped = Readonly<Record<string, number>>;

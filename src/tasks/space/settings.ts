@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { whole } from "../../files/fields.ts";
-import { setting, text } from "../../runs/setting.ts";
+import { whole } from "../../io/fields.ts";
+import { setting, text } from "../../io/flag-help.ts";
 import { commonSettings, MAX_EPISODES } from "../../runs/settings.ts";
-import { someNames } from "../task-list.ts";
+import { someNames } from "../spod/categories.ts";
 
 export const spaceSettings = z.strictObject({
   folder: setting(text(), {

@@ -1,9 +1,9 @@
+import { type AccuracyScore } from "../../records/accuracy.ts";
+import { shareFigure } from "../../records/figures.ts";
 import type { StoredWorld } from "../../records/stored-world.ts";
 import type { RunInfo, RunSummary } from "../../runs/events.ts";
-import { shareFigure } from "../../runs/figures.ts";
 import type { Table } from "../../viewer/view.ts";
-import { type SpaceAnswer, type SpaceState, spaceWorld } from "../../worlds/space/world.ts";
-import { type AccuracyScore } from "../accuracy.ts";
+import { type SpaceAnswer, type SpaceState, spaceWorld } from "./rules/world.ts";
 import { type Skipped, SpaceScorer } from "./score.ts";
 import { marksOf } from "./task.ts";
 

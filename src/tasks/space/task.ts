@@ -1,17 +1,12 @@
-import { VirtualBody } from "../../bodies/virtual.ts";
-import { at, InputError, inputErrorAt } from "../../errors.ts";
-import { fingerprint } from "../../random.ts";
+import { at, InputError, inputErrorAt } from "../../core/errors.ts";
+import { fingerprint } from "../../core/random.ts";
+import { VirtualBody } from "../../core/virtual-body.ts";
+import type { Marks } from "../../records/accuracy.ts";
 import { usesModel } from "../../runs/settings.ts";
 import type { Task } from "../../runs/task.ts";
-import {
-  isRight,
-  type SpaceAnswer,
-  type SpaceState,
-  spaceWorld,
-} from "../../worlds/space/world.ts";
-import type { Marks } from "../accuracy.ts";
-import { namesIn } from "../task-list.ts";
+import { namesIn } from "../spod/categories.ts";
 import { type Question, readSpace } from "./files.ts";
+import { isRight, type SpaceAnswer, type SpaceState, spaceWorld } from "./rules/world.ts";
 import { type SpaceScore, SpaceScorer } from "./score.ts";
 import type { SpaceSettings } from "./settings.ts";
 

@@ -1,5 +1,5 @@
+import { accuracyFigures } from "../../records/accuracy.ts";
 import type { StoredWorld } from "../../records/stored-world.ts";
-import { accuracyFigures } from "../accuracy.ts";
 import { defineCommand } from "../command.ts";
 import { spodDataSettings, spodSettings } from "./settings.ts";
 

@@ -1,13 +1,13 @@
 import type { z } from "zod";
-import { at, Fault } from "../../errors.ts";
-import { Random } from "../../random.ts";
-import { controlExample, controlValues } from "../../worlds/control/examples.ts";
-import { CONTROL_TASKS, type ControlTask } from "../../worlds/control/names.ts";
-import type { Example, Word } from "../../worlds/example.ts";
-import { RETRY_PHRASES } from "../../worlds/retry.ts";
-import { type Lessons, spodExample, spodValues } from "../../worlds/spod/examples.ts";
-import { STAGE_HEADINGS } from "../../worlds/stages.ts";
-import { vocabularyOf, wholeNumbers } from "../../worlds/vocabulary.ts";
+import { at, Fault } from "../../core/errors.ts";
+import { RETRY_PHRASES } from "../../core/policies/retry.ts";
+import { Random } from "../../core/random.ts";
+import type { Example, Word } from "../../core/teaching/example.ts";
+import { STAGE_HEADINGS } from "../../core/teaching/stages.ts";
+import { vocabularyOf, wholeNumbers } from "../../core/teaching/vocabulary.ts";
+import { controlExample, controlValues } from "../control/rules/examples.ts";
+import { CONTROL_TASKS, type ControlTask } from "../control/rules/names.ts";
+import { type Lessons, spodExample, spodValues } from "./rules/examples.ts";
 import { CATEGORIES, type Category, type spodDataSettings } from "./settings.ts";
 
 /** Rounding alone spoils an example very rarely, so this many in a row is a bug. */

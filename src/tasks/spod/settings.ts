@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { whole } from "../../files/fields.ts";
+import { whole } from "../../io/fields.ts";
+import { setting } from "../../io/flag-help.ts";
 import { dataSettings } from "../../runs/data.ts";
-import { setting } from "../../runs/setting.ts";
 import { commonSettings } from "../../runs/settings.ts";
-import { CONTROL_TASKS } from "../../worlds/control/names.ts";
-import { DIALOGUE_TURNS, SPOD_TASKS } from "../../worlds/spod/names.ts";
-import { taskList } from "../task-list.ts";
+import { CONTROL_TASKS } from "../control/rules/names.ts";
+import { taskList } from "./categories.ts";
+import { DIALOGUE_TURNS, SPOD_TASKS } from "./rules/names.ts";
 
 export const CATEGORIES = [...SPOD_TASKS, ...CONTROL_TASKS] as const;
 export type Category = (typeof CATEGORIES)[number];

@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
-import type { StepRecord } from "../../loop/records.ts";
+import type { StepRecord } from "../../core/rows.ts";
+import { type AccuracyScore, AccuracyScorer } from "../../records/accuracy.ts";
+import { shareFigure } from "../../records/figures.ts";
 import type { StoredWorld } from "../../records/stored-world.ts";
 import type { RunSummary } from "../../runs/events.ts";
-import { shareFigure } from "../../runs/figures.ts";
 import type { Table } from "../../viewer/view.ts";
-import type { Turn } from "../../worlds/spod/item.ts";
-import { LETTERS, SPOD_TASKS, type SpodTask } from "../../worlds/spod/names.ts";
-import { type SpodAction, type SpodState, spodWorld, turnOf } from "../../worlds/spod/world.ts";
-import { type AccuracyScore, AccuracyScorer } from "../accuracy.ts";
+import type { Turn } from "./rules/item.ts";
+import { LETTERS, SPOD_TASKS, type SpodTask } from "./rules/names.ts";
+import { type SpodAction, type SpodState, spodWorld, turnOf } from "./rules/world.ts";
 import { marksOf } from "./task.ts";
 
 /** From the SODA paper's table 2, in percent and in the order of `SPOD_TASKS`. */

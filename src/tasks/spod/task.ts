@@ -1,11 +1,12 @@
-import { VirtualBody } from "../../bodies/virtual.ts";
-import { at } from "../../errors.ts";
-import type { Message } from "../../loop/contracts.ts";
-import { Random } from "../../random.ts";
+import type { Message } from "../../core/contracts.ts";
+import { at } from "../../core/errors.ts";
+import { Random } from "../../core/random.ts";
+import { VirtualBody } from "../../core/virtual-body.ts";
+import { type AccuracyScore, AccuracyScorer, type Marks } from "../../records/accuracy.ts";
 import type { Task } from "../../runs/task.ts";
-import { drawItem } from "../../worlds/spod/item.ts";
-import { SPOD_TASKS, type SpodTask, UNANSWERED } from "../../worlds/spod/names.ts";
-import { askedIn, dialogueOf } from "../../worlds/spod/prompt.ts";
+import { drawItem } from "./rules/item.ts";
+import { SPOD_TASKS, type SpodTask, UNANSWERED } from "./rules/names.ts";
+import { askedIn, dialogueOf } from "./rules/prompt.ts";
 import {
   choose,
   type SpodAction,
@@ -13,8 +14,7 @@ import {
   spodWorld,
   startOf,
   turnOf,
-} from "../../worlds/spod/world.ts";
-import { type AccuracyScore, AccuracyScorer, type Marks } from "../accuracy.ts";
+} from "./rules/world.ts";
 import type { SpodSettings } from "./settings.ts";
 
 /** Items of each task that are measured to find a long prompt. */

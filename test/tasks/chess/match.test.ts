@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { UciEngine } from "../../../src/bodies/engine/uci-engine.ts";
 import { InputError, runChess } from "../../../src/index.ts";
-import { rateOf } from "../../../src/runs/statistics.ts";
+import { rateOf } from "../../../src/records/statistics.ts";
+import { UciEngine } from "../../../src/tasks/chess/engine/uci-engine.ts";
+import { START_FEN } from "../../../src/tasks/chess/rules/board.ts";
 import { eloDifference } from "../../../src/tasks/chess/score.ts";
-import { START_FEN } from "../../../src/worlds/chess/board.ts";
 import { fakeEngine, match, position, world } from "../../support/chess.ts";
 import {
   MAZE_MODEL,

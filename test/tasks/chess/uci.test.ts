@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
+import { START_FEN } from "../../../src/tasks/chess/rules/board.ts";
 import { readGo } from "../../../src/tasks/chess/uci/commands.ts";
-import { START_FEN } from "../../../src/worlds/chess/board.ts";
 import { position } from "../../support/chess.ts";
 import { MAZE_MODEL, startSoda } from "../../support/files.ts";
 import { zeroedCopy } from "../../support/gguf.ts";

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { paperTables } from "../../../src/export/tables.ts";
 import { launch } from "../../../src/index.ts";
+import { paperTables } from "../../../src/records/export/tables.ts";
 import { openRun } from "../../../src/records/open-run.ts";
 import { chatServer } from "../../support/chat.ts";
 import { mismatchesIn, run } from "../../support/commands.ts";

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { InputError } from "../../../src/errors.ts";
+import { InputError } from "../../../src/core/errors.ts";
 import { loadMaps } from "../../../src/tasks/maze/maps/load.ts";
-import { mazeWorld } from "../../../src/worlds/maze/world.ts";
+import { mazeWorld } from "../../../src/tasks/maze/rules/world.ts";
 import { scratch, scratchFile } from "../../support/files.ts";
 
 const SAMPLE = {

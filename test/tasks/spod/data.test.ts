@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
+import { readStages } from "../../../src/core/teaching/stages.ts";
 import { spodRows } from "../../../src/tasks/spod/data.ts";
 import { CATEGORIES, spodDataSettings } from "../../../src/tasks/spod/settings.ts";
-import { readStages } from "../../../src/worlds/stages.ts";
 
 const rows = (settings: object): any[] => [...spodRows(spodDataSettings.parse(settings))];
 

@@ -1,7 +1,7 @@
 /** The arguments of UCI's `position` and `go`. */
-import { type Side, START_FEN } from "../../../worlds/chess/board.ts";
-import { readFen } from "../../../worlds/chess/fen.ts";
-import { type Game, gameFrom, play } from "../../../worlds/chess/game.ts";
+import { type Side, START_FEN } from "../rules/board.ts";
+import { readFen } from "../rules/fen.ts";
+import { type Game, gameFrom, play } from "../rules/game.ts";
 
 /** Kept back from a deadline for the reply to reach the GUI. */
 const OVERHEAD_MS = 50;

@@ -1,11 +1,11 @@
 import { once } from "node:events";
-import { at } from "../../../errors.ts";
-import type { ModelSession } from "../../../llm/contracts.ts";
-import type { Call } from "../../../loop/contracts.ts";
-import { ModelPolicy } from "../../../policies/model.ts";
-import { Random } from "../../../random.ts";
-import type { Game } from "../../../worlds/chess/game.ts";
-import { chessWorld } from "../../../worlds/chess/world.ts";
+import type { Call } from "../../../core/contracts.ts";
+import { at } from "../../../core/errors.ts";
+import type { ModelSession } from "../../../core/model.ts";
+import { ModelPolicy } from "../../../core/policies/model.ts";
+import { Random } from "../../../core/random.ts";
+import type { Game } from "../rules/game.ts";
+import { chessWorld } from "../rules/world.ts";
 import type { UciSettings } from "../settings.ts";
 
 export interface Choice {

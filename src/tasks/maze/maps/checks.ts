@@ -1,7 +1,7 @@
-import { inputErrorAt, type Place } from "../../../errors.ts";
-import { type Cell, type Grid, MAX_SIDE, spellCell } from "../../../worlds/maze/grid.ts";
-import { type MazeState, startOf } from "../../../worlds/maze/rules.ts";
-import { distance } from "../../../worlds/maze/solver.ts";
+import { inputErrorAt, type Place } from "../../../core/errors.ts";
+import { type Cell, type Grid, MAX_SIDE, spellCell } from "../rules/grid.ts";
+import { type MazeState, startOf } from "../rules/rules.ts";
+import { distance } from "../rules/solver.ts";
 
 /** A maze from a file. `line` tells the rows of a scenario apart. */
 export interface LoadedMap {

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, extname, join, resolve, win32 } from "node:path";
-import { inputErrorAt } from "../../../errors.ts";
-import type { Grid } from "../../../worlds/maze/grid.ts";
+import { inputErrorAt } from "../../../core/errors.ts";
+import type { Grid } from "../rules/grid.ts";
 import type { LoadedMap } from "./checks.ts";
 import { readMovingAiGrid, readScenarioRows, type ScenarioRow, scenarioMaze } from "./moving-ai.ts";
 import { readStructuredMap } from "./structured-map.ts";

@@ -1,7 +1,7 @@
 /** The Moving AI benchmark formats (Sturtevant, 2012). There, x is the column and y the row. */
-import { inputErrorAt } from "../../../errors.ts";
-import { filledLines, readText } from "../../../files/text.ts";
-import { type Cell, Grid } from "../../../worlds/maze/grid.ts";
+import { inputErrorAt } from "../../../core/errors.ts";
+import { filledLines, readText } from "../../../io/text.ts";
+import { type Cell, Grid } from "../rules/grid.ts";
 import { checkSize, type LoadedMap, solvableMaze } from "./checks.ts";
 
 /** Swamp can be entered from open ground; water and trees cannot. */

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { inputErrorAt } from "../../../errors.ts";
-import { type Document, readDocument } from "../../../files/document.ts";
-import { knownKeys, parseFields, whole } from "../../../files/fields.ts";
-import { filledLines } from "../../../files/text.ts";
-import { Grid } from "../../../worlds/maze/grid.ts";
+import { inputErrorAt } from "../../../core/errors.ts";
+import { type Document, readDocument } from "../../../io/document.ts";
+import { knownKeys, parseFields, whole } from "../../../io/fields.ts";
+import { filledLines } from "../../../io/text.ts";
+import { Grid } from "../rules/grid.ts";
 import { checkOnGrid, checkSize, type LoadedMap, PIECES } from "./checks.ts";
 import { type Drawing, mazeFrom, readDrawing } from "./text-map.ts";
 

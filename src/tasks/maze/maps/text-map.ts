@@ -1,6 +1,6 @@
-import { inputErrorAt, type Place } from "../../../errors.ts";
-import { filledLines, readText } from "../../../files/text.ts";
-import { type Cell, Grid, MAX_SIDE, spellCell } from "../../../worlds/maze/grid.ts";
+import { inputErrorAt, type Place } from "../../../core/errors.ts";
+import { filledLines, readText } from "../../../io/text.ts";
+import { type Cell, Grid, MAX_SIDE, spellCell } from "../rules/grid.ts";
 import { checkSize, type LoadedMap, type Piece, solvableMaze } from "./checks.ts";
 
 const PIECE_OF: Readonly<Record<string, Piece>> = { A: "arm", O: "object", T: "target" };

@@ -1,0 +1,48 @@
+import type { Message } from "../../core/contracts.ts";
+import { Judged } from "../../core/judged.ts";
+import type { AnyTask } from "../../runs/task.ts";
+
+export interface Played {
+  /** For each maze, the action of each step; null where none was carried out. */
+  readonly actions: (string | null)[][];
+  readonly latenciesMs: number[];
+  /** Time inside llama.cpp, where the side can tell. */
+  readonly modelMs?: number;
+}
+
+/** One way of playing mazes, with its model loaded. */
+export interface Side {
+  play(task: AnyTask): Promise<Played>;
+  close(): Promise<void>;
+}
+
+/** The reply's text, or undefined when it was cut off. */
+export type Ask = (messages: readonly Message[]) => Promise<string | undefined>;
+
+/** The loop that a user would write: the strict guard's rules, with no machine, arm or log. */
+export async function plainLoop(task: AnyTask, askers: readonly Ask[]): Promise<Played> {
+  const { world } = task;
+  const played: Played = { actions: [], latenciesMs: [] };
+  const work = async (ask: Ask): Promise<void> => {
+    while (played.actions.length < task.episodes) {
+      const actions: (string | null)[] = [];
+      const { start, maxSteps, maxVisits } = task.setup(played.actions.push(actions) - 1);
+      const visits = new Map<string | undefined, number>();
+      for (let state = start; !world.ending(state) && actions.length < maxSteps; ) {
+        const key = world.loopKey?.(state);
+        visits.set(key, (visits.get(key) ?? 0) + 1);
+        if ((visits.get(key) ?? 0) >= maxVisits) break;
+        const since = performance.now();
+        const reply = await ask(world.describe(state));
+        const answer = reply === undefined ? undefined : world.parse(reply, state);
+        const judged = answer && (answer.rejection ?? Judged.by(world, state, answer.action));
+        played.latenciesMs.push(performance.now() - since);
+        actions.push(judged instanceof Judged ? world.spell(judged.action) : null);
+        if (!(judged instanceof Judged)) break;
+        state = world.apply(judged);
+      }
+    }
+  };
+  await Promise.all(askers.map(work));
+  return played;
+}

@@ -1,0 +1,147 @@
+import { z } from "zod";
+import { at, messageOf } from "../../core/errors.ts";
+import { withoutSecrets } from "../../io/mqtt/settings.ts";
+import { isUntaught, type Robot, type RosSettings } from "../../robot/robot.ts";
+import { readWorkcell } from "../../robot/robot-file.ts";
+import { loadRclnodejs } from "../../robot/ros/rclnodejs.ts";
+import { RosArm } from "../../robot/ros/ros-arm.ts";
+import { openModel } from "../../runs/open-model.ts";
+import { modelSettings } from "../../runs/settings.ts";
+import { UciEngine } from "../../tasks/chess/engine/uci-engine.ts";
+import { START_FEN } from "../../tasks/chess/rules/board.ts";
+import type { DoctorSettings } from "./settings.ts";
+
+export interface Finding {
+  readonly check: string;
+  readonly status: "ok" | "failed" | "skipped";
+  readonly detail: string;
+  readonly fix?: string;
+}
+
+async function examine(
+  check: string,
+  fix: string,
+  probe: () => string | Promise<string>,
+): Promise<Finding> {
+  try {
+    return { check, status: "ok", detail: await probe() };
+  } catch (error) {
+    return { check, status: "failed", detail: messageOf(error), fix };
+  }
+}
+
+const skipped = (check: string, detail: string): Finding => ({ check, status: "skipped", detail });
+
+async function tryModel(
+  model: string,
+  device: DoctorSettings["device"],
+): Promise<{ name: string; type: string; hardware: string }> {
+  const messages = [{ role: "user", content: "Hello" }] as const;
+  const opened = await openModel(
+    z.object(modelSettings).parse({ model, device, maxTokens: 64 }),
+    messages,
+    1,
+  );
+  try {
+    await at(opened.sessions, 0).complete({
+      messages,
+      maxTokens: 1,
+      temperature: 0,
+      seed: 0,
+      signal: new AbortController().signal,
+    });
+    return { name: opened.info.name, type: opened.device.type, hardware: opened.device.name };
+  } finally {
+    await opened.close();
+  }
+}
+
+async function tryEngine(engine: string | undefined): Promise<string> {
+  const started = await UciEngine.start({ engine, engineTimeout: 10 });
+  try {
+    return `${started.name} opens with ${(await started.search(START_FEN, [], { depth: 1 })).move}`;
+  } finally {
+    await started.close();
+  }
+}
+
+async function tryController(ros: RosSettings): Promise<string> {
+  const arm = await RosArm.connect(ros);
+  const problem = await arm.readiness().finally(() => arm.close());
+  if (problem !== undefined) throw new Error(problem);
+  return `${ros.action} is ready, at ${(arm.state.speedScaling * 100).toFixed(0)}% speed`;
+}
+
+async function tryGripper(settings: NonNullable<Robot["gripper"]>): Promise<string> {
+  const gripper = await (await import("../../robot/grippers/robotiq.ts")).Robotiq.open(settings);
+  const problem = gripper.problem();
+  await gripper.close();
+  if (problem !== undefined) throw new Error(problem);
+  return `a gripper answers on ${settings.port}`;
+}
+
+async function* examineRobot(name: string): AsyncGenerator<Finding> {
+  let robot: Robot | undefined;
+  yield examine("robot file", "correct the file, or write one with `soda calibrate`", () => {
+    robot = readWorkcell(name).robot;
+    if (isUntaught(robot)) throw new Error("its table has not been taught");
+    return `${robot.name}: every cell of its ${robot.grid.rows}x${robot.grid.cols} table can be worked`;
+  });
+  const { ros, gripper } = robot ?? {};
+  const noArm = "no real arm is in use; pass --robot";
+  const loaded = !ros
+    ? skipped("ROS", noArm)
+    : await examine("ROS", "follow the first section of docs/real-arm.md", () => {
+        loadRclnodejs();
+        return `rclnodejs loads on ${process.env.ROS_DISTRO}`;
+      });
+  yield loaded;
+  yield ros && loaded.status === "ok"
+    ? examine("controller", "start UR's driver, then External Control on the pendant", () =>
+        tryController(ros),
+      )
+    : skipped("controller", ros ? "it needs ROS" : noArm);
+  yield gripper
+    ? examine(
+        "serial port",
+        "check gripper.port, the cable and the 24 V supply, and that you are in the dialout group",
+        () => tryGripper(gripper),
+      )
+    : skipped("serial port", "the gripper is simulated");
+}
+
+/** Tries each part of a set-up for real. It sends no goal and no gripper command. */
+export async function* doctor(settings: DoctorSettings): AsyncGenerator<Finding> {
+  const { model, device, engine, mqtt } = settings;
+  yield examine(
+    "model",
+    "give --model a whole .gguf file with a chat template",
+    async () => `${(await tryModel(model, "cpu")).name} loads and answers`,
+  );
+  const gpuAdvice =
+    "install the GPU's driver, and CUDA or the Vulkan loader; `npx node-llama-cpp inspect gpu` shows what is found";
+  let onCpu = false;
+  const gpu = await examine("GPU", gpuAdvice, async () => {
+    const { type, hardware } = await tryModel("soda-nano-maze", device);
+    onCpu = type === "cpu";
+    return `${type}: ${hardware}`;
+  });
+  yield onCpu
+    ? { ...skipped("GPU", "none is in use, so models run on the CPU"), fix: gpuAdvice }
+    : gpu;
+  yield examine("engine", "give --engine a UCI program, or reinstall the packages", () =>
+    tryEngine(engine),
+  );
+  yield* examineRobot(settings.robot);
+  yield mqtt === undefined
+    ? skipped("broker", "none is in use; pass --mqtt")
+    : examine(
+        "broker",
+        "check the URL, --mqtt-ca, SODA_MQTT_USERNAME and SODA_MQTT_PASSWORD",
+        async () => {
+          const { MqttLink } = await import("../../io/mqtt/link.ts");
+          await (await MqttLink.open(mqtt, settings)).close();
+          return `${withoutSecrets(mqtt)} accepts a connection`;
+        },
+      );
+}

@@ -1,0 +1,35 @@
+import type { Answer, Call, Message, Policy } from "./contracts.ts";
+import type { Random } from "./random.ts";
+import { elapsedMs } from "./rows.ts";
+
+/** One question to a policy. It may start before its state is observed, while the body moves. */
+export class Thought<State, Action> {
+  readonly calls: Call[] = [];
+  readonly answer: Promise<Answer<Action>>;
+  readonly #cancel = new AbortController();
+  readonly #since = performance.now();
+  #durationMs: number | undefined;
+
+  constructor(
+    policy: Policy<State, Action>,
+    state: State,
+    prompt: readonly Message[],
+    random: Random,
+  ) {
+    const log = (call: Call): void => void this.calls.push(call);
+    this.answer = policy.decide({ state, prompt, random, signal: this.#cancel.signal, log });
+    const end = (): void => {
+      this.#durationMs = elapsedMs(this.#since);
+    };
+    this.answer.then(end, end);
+  }
+
+  /** How long the policy took, or has taken so far. */
+  get durationMs(): number {
+    return this.#durationMs ?? elapsedMs(this.#since);
+  }
+
+  cancel(): void {
+    if (this.#durationMs === undefined) this.#cancel.abort();
+  }
+}

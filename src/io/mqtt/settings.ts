@@ -1,0 +1,49 @@
+import type { z } from "zod";
+import { toggle } from "../fields.ts";
+import { setting, text } from "../flag-help.ts";
+
+/** A refinement's message never repeats the value, which here may hold a password. */
+const isBrokerUrl = (url: string): boolean => URL.canParse(url) && /^(mqtt|ws)s?:\/\/./i.test(url);
+
+export const topic = (): z.ZodString =>
+  text().refine((name) => !/[#+\0]/.test(name), "a topic here cannot hold # or +");
+
+export const mqttSettings = {
+  mqtt: setting(
+    text().refine(isBrokerUrl, "expected a URL like mqtt://host:1883 or mqtts://host").optional(),
+    {
+      value: "url",
+      text: "a broker for status, steps and commands; credentials go in SODA_MQTT_USERNAME and SODA_MQTT_PASSWORD",
+    },
+  ),
+  mqttTopic: setting(topic().default("soda"), {
+    value: "prefix",
+    text: "the prefix of its topics",
+  }),
+  mqttCa: setting(text().optional(), {
+    value: "file",
+    text: "the broker's certificate authority",
+    input: true,
+  }),
+  mqttCert: setting(text().optional(), {
+    value: "file",
+    text: "a client certificate",
+    input: true,
+  }),
+  mqttKey: setting(text().optional(), {
+    value: "file",
+    text: "that certificate's key",
+    input: true,
+  }),
+  mqttAllowMotion: setting(toggle().default(false), {
+    text: "obey resume and confirm, which start motion",
+  }),
+};
+
+export type MqttSettings = z.output<z.ZodObject<typeof mqttSettings>>;
+
+/** The only form of a broker's URL that may be shown or stored. */
+export function withoutSecrets(url: string): string {
+  const { protocol, host, pathname } = new URL(url);
+  return `${protocol}//${host}${pathname}`;
+}

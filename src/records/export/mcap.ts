@@ -1,0 +1,87 @@
+import { open as openFile } from "node:fs/promises";
+import { McapWriter } from "@mcap/core";
+import { FileHandleWritable } from "@mcap/nodejs";
+import { stepMs } from "../../core/rows.ts";
+import { JOINT_NAMES, type Joints } from "../../robot/kinematics.ts";
+import { armScene, type Stamp, tableScene } from "../../tasks/maze/arm/entities.ts";
+import { ArmMotion, SAMPLE_S } from "../../tasks/maze/arm/motion.ts";
+import { mazeStateOf } from "../../tasks/maze/stored.ts";
+import type { OpenRun } from "../open-run.ts";
+import { readEpisodes } from "../read-episodes.ts";
+
+const encode = (value: unknown): Uint8Array => new TextEncoder().encode(JSON.stringify(value));
+
+/** The JSON Schema that a value fits. Foxglove needs one to list a message's fields. */
+function schemaOf(value: unknown): object {
+  if (Array.isArray(value))
+    return { type: "array", items: value.length > 0 ? schemaOf(value[0]) : { type: "object" } };
+  if (typeof value !== "object" || value === null)
+    return { type: value === null ? "string" : typeof value };
+  const fields = Object.entries(value).filter(([, field]) => field !== undefined);
+  return {
+    type: "object",
+    properties: Object.fromEntries(fields.map(([key, field]) => [key, schemaOf(field)])),
+  };
+}
+
+/** Episodes are laid end to end from the run's start, each step taking its latency and its motion. */
+export async function writeMcap({ folder, run }: OpenRun, file: string): Promise<void> {
+  const handle = await openFile(file, "w");
+  const writer = new McapWriter({ writable: new FileHandleWritable(handle) });
+  const motion = ArmMotion.of(run);
+  const channels = new Map<string, number>();
+  let nowNs = BigInt(Date.parse(run.startedAt)) * 1_000_000n;
+  const pass = (ms: number): bigint => (nowNs += BigInt(Math.round(ms * 1e6)));
+  const stamp = (): Stamp => ({
+    sec: Number(nowNs / 1_000_000_000n),
+    nsec: Number(nowNs % 1_000_000_000n),
+  });
+  const send = async (topic: string, name: string, message: object): Promise<void> => {
+    let channelId = channels.get(topic);
+    if (channelId === undefined) {
+      const data = encode(schemaOf(message));
+      const schemaId = await writer.registerSchema({ name, encoding: "jsonschema", data });
+      const channel = { topic, schemaId, messageEncoding: "json", metadata: new Map() };
+      channels.set(topic, (channelId = await writer.registerChannel(channel)));
+    }
+    const times = { logTime: nowNs, publishTime: nowNs, sequence: 0 };
+    await writer.addMessage({ channelId, ...times, data: encode(message) });
+  };
+  const move = async ({ workcell }: ArmMotion, samples: readonly Joints[]): Promise<void> => {
+    for (const position of samples) {
+      pass(SAMPLE_S * 1000);
+      const header = { stamp: stamp(), frame_id: "base" };
+      const state = { header, name: JOINT_NAMES, position };
+      await send("/joint_states", "sensor_msgs/msg/JointState", state);
+      await send("/scene/arm", "foxglove.SceneUpdate", armScene(workcell, position, stamp()));
+    }
+  };
+
+  try {
+    await writer.start({ library: `soda-runtime ${run.packageVersion}`, profile: "" });
+    const metadata = new Map([
+      ["run", JSON.stringify(run)],
+      ["jointStates", "simulated from the recorded actions, not measured"],
+    ]);
+    await writer.addMetadata({ name: "soda", metadata });
+    for await (const { record, steps } of readEpisodes(folder)) {
+      const arm = record && record.body !== "grid" ? motion : undefined;
+      for (const step of steps) {
+        if (arm) {
+          const table = tableScene(arm.workcell, mazeStateOf(step), stamp());
+          await send("/scene/table", "foxglove.SceneUpdate", table);
+          if (step === steps[0]) await move(arm, await arm.reset(step));
+        }
+        pass(stepMs(step));
+        await send("/soda/steps", "soda.Step", step);
+        if (arm && step.action !== null) await move(arm, await arm.act(step));
+        else pass(step.latencyMs.act);
+      }
+      if (record) await send("/soda/episodes", "soda.Episode", record);
+    }
+    await writer.end();
+  } finally {
+    await motion?.close();
+    await handle.close();
+  }
+}

@@ -1,0 +1,114 @@
+import { isScored, type Outcome, SUCCESSES } from "../core/outcomes.ts";
+import { type EpisodeRecord, type PhaseLatency, type StepRecord, stepMs } from "../core/rows.ts";
+import {
+  type Interval,
+  increment,
+  type RateSummary,
+  rateOf,
+  Sample,
+  type SampleSummary,
+} from "./statistics.ts";
+
+/** The figures of `summary.json` that every world has. Aborts and faults count in no rate. */
+export interface Figures {
+  readonly episodes: number;
+  /** Episodes that were neither aborted nor ended by a fault. */
+  readonly scoredEpisodes: number;
+  readonly outcomes: Partial<Record<Outcome, number>>;
+  readonly successRate: number | null;
+  readonly successRateCi95: Interval | null;
+  /** Successes with no help from a guard, and steps whose first answer was legal. */
+  readonly unaided: { readonly success: RateSummary; readonly legalSteps: RateSummary };
+  /** Why first answers were refused. */
+  readonly mistakes: Partial<Record<string, number>>;
+  /** Observe + orient + decide. */
+  readonly stepLatencyMs: SampleSummary;
+  readonly phaseLatencyMs: Readonly<Record<keyof PhaseLatency, SampleSummary>>;
+  readonly timeToFirstTokenMs: SampleSummary;
+  /** Totals over every call. */
+  readonly tokens: {
+    readonly calls: number;
+    readonly prompt: number;
+    readonly cached: number;
+    readonly reply: number;
+  };
+}
+
+export function successOf(outcomes: Figures["outcomes"], scoredEpisodes: number): RateSummary {
+  return rateOf(
+    SUCCESSES.reduce((sum, outcome) => sum + (outcomes[outcome] ?? 0), 0),
+    scoredEpisodes,
+  );
+}
+
+export class Tally {
+  readonly #outcomes: Figures["outcomes"] = {};
+  readonly #mistakes: Figures["mistakes"] = {};
+  readonly #tokens = { calls: 0, prompt: 0, cached: 0, reply: 0 };
+  readonly #step = new Sample();
+  readonly #firstToken = new Sample();
+  readonly #observe = new Sample();
+  readonly #orient = new Sample();
+  readonly #decide = new Sample();
+  readonly #act = new Sample();
+  #episodes = 0;
+  #scored = 0;
+  #unaidedSuccesses = 0;
+  #answers = 0;
+  #legalAnswers = 0;
+
+  add({ outcome }: EpisodeRecord, steps: readonly StepRecord[]): void {
+    this.#episodes += 1;
+    increment(this.#outcomes, outcome);
+    if (!isScored(outcome)) return;
+    this.#scored += 1;
+    if (SUCCESSES.includes(outcome) && !steps.some((step) => step.firstRejection))
+      this.#unaidedSuccesses += 1;
+
+    for (const step of steps) {
+      const mistake = step.firstRejection ?? step.rejection;
+      if (mistake) increment(this.#mistakes, mistake.reason);
+      else if (step.action !== null || step.superseded !== undefined) this.#legalAnswers += 1;
+      this.#answers += 1;
+      for (const { tokens } of [step, ...(step.calls ?? [])]) {
+        if (!tokens) continue;
+        this.#tokens.calls += 1;
+        for (const key of ["prompt", "cached", "reply"] as const) this.#tokens[key] += tokens[key];
+      }
+    }
+    const times = steps.map((step) => step.latencyMs);
+    this.#step.addGroup(steps.map(stepMs));
+    this.#observe.addGroup(times.map(({ observe }) => observe));
+    this.#orient.addGroup(times.map(({ orient }) => orient));
+    this.#decide.addGroup(times.map(({ decide }) => decide));
+    this.#act.addGroup(
+      steps.flatMap(({ action, latencyMs }) => (action === null ? [] : latencyMs.act)),
+    );
+    this.#firstToken.addGroup(steps.flatMap((step) => step.timeToFirstTokenMs ?? []));
+  }
+
+  figures(): Figures {
+    const success = successOf(this.#outcomes, this.#scored);
+    return {
+      episodes: this.#episodes,
+      scoredEpisodes: this.#scored,
+      outcomes: this.#outcomes,
+      successRate: success.rate,
+      successRateCi95: success.ci95,
+      unaided: {
+        success: rateOf(this.#unaidedSuccesses, this.#scored),
+        legalSteps: rateOf(this.#legalAnswers, this.#answers),
+      },
+      mistakes: this.#mistakes,
+      stepLatencyMs: this.#step.summary(),
+      phaseLatencyMs: {
+        observe: this.#observe.summary(),
+        orient: this.#orient.summary(),
+        decide: this.#decide.summary(),
+        act: this.#act.summary(),
+      },
+      timeToFirstTokenMs: this.#firstToken.summary(),
+      tokens: this.#tokens,
+    };
+  }
+}

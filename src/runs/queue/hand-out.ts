@@ -1,0 +1,75 @@
+/** The two ways in which other processes can play a run's episodes. */
+
+import type { Message } from "../../core/contracts.ts";
+import { InputError } from "../../core/errors.ts";
+import type { LanguageModel } from "../../core/model.ts";
+import type { Batch } from "../batch.ts";
+import type { RunInfo } from "../events.ts";
+import { identifyModel, type Opening, openModel } from "../open-model.ts";
+import type { CommonSettings } from "../settings.ts";
+import type { Announcement } from "./protocol.ts";
+
+/** The size of Node's thread pool, and about what one event loop can keep busy with a small model. */
+const CORES_PER_PROCESS = 4;
+
+interface Elsewhere {
+  play<State, Action, Facts extends object>(
+    batch: Batch<State, Action, Facts>,
+  ): Promise<string | undefined>;
+  close(): Promise<void>;
+}
+
+export function isHandedOut({ queue, processes }: CommonSettings): boolean {
+  return queue !== undefined || processes > 1;
+}
+
+export function refuseHandingOut(
+  task: { readonly isPhysical?: boolean },
+  { queue, processes }: CommonSettings,
+): void {
+  if (queue !== undefined && processes > 1)
+    throw new InputError("--processes: a queued run is played by its workers; start more of those");
+  if (queue !== undefined && task.isPhysical)
+    throw new InputError("--queue: physical motion is never queued; use a simulated robot");
+  if (processes > 1 && task.isPhysical)
+    throw new InputError(
+      "--processes: physical motion stays in one process; use a simulated robot",
+    );
+}
+
+/** Checks the model that others will run, and leaves it closed. A queue's workers have devices of their own. */
+export async function describeModel(
+  settings: CommonSettings,
+  longestPrompt: readonly Message[],
+  opening: Opening,
+): Promise<Pick<LanguageModel, "info"> & Partial<Pick<LanguageModel, "device" | "notices">>> {
+  if (settings.queue !== undefined)
+    return { info: await identifyModel(settings, longestPrompt, opening) };
+  const model = await openModel(inChild(settings), longestPrompt, 1, opening);
+  await model.close();
+  return model;
+}
+
+export function inChild(settings: CommonSettings): CommonSettings {
+  return { ...settings, threads: settings.threads ?? 1 };
+}
+
+export async function handOut(
+  { queue, processes }: CommonSettings,
+  announcement: Announcement,
+  stop: AbortSignal,
+): Promise<Elsewhere> {
+  if (queue !== undefined)
+    return (await import("./coordinator.ts")).Coordinator.open(queue, announcement);
+  const count = Math.min(processes, announcement.run.plannedEpisodes);
+  return (await import("./processes.ts")).Processes.open(count, announcement, stop);
+}
+
+export function idleCoreNotices({ settings, device, host: { cores } }: RunInfo): string[] {
+  const isCapped = device?.type === "cpu" && device.threads === 1 && !isHandedOut(settings);
+  return isCapped && Math.min(cores, settings.parallel) > CORES_PER_PROCESS
+    ? [
+        `one process keeps about ${CORES_PER_PROCESS} of these ${cores} cores busy; --processes ${cores} uses them all`,
+      ]
+    : [];
+}

@@ -1,0 +1,48 @@
+/**
+ * What a run and its workers share through Redis. A run announces itself under a key that expires
+ * unless it is renewed, and has a BullMQ queue of its own, with one job for each episode.
+ */
+import { Redis } from "ioredis";
+import { InputError, messageOf } from "../../core/errors.ts";
+import { withoutSecrets } from "../../io/mqtt/settings.ts";
+import type { RunInfo } from "../events.ts";
+
+export const PREFIX = "soda";
+export const RUNS_KEY = `${PREFIX}:runs`;
+export const announcementKey = (id: string): string => `${PREFIX}:run:${id}`;
+/** A hash from each worker's name to `SERVING`, or to its reason for refusing. */
+export const workersKey = (id: string): string => `${PREFIX}:workers:${id}`;
+export const SERVING = "serving";
+
+export interface Announcement {
+  readonly run: RunInfo;
+  /** The keys of `run` that describe its task, which a worker must arrive at by itself. */
+  readonly taskKeys: readonly string[];
+}
+
+export interface EpisodeJob {
+  readonly episode: number;
+}
+
+/** `patient` waits out a lost server for ever; otherwise a command fails after about a minute. */
+export async function connect(url: string, patient: boolean): Promise<Redis> {
+  const password = process.env.SODA_REDIS_PASSWORD;
+  const redis = new Redis(url, {
+    lazyConnect: true,
+    retryStrategy: () => 500,
+    maxRetriesPerRequest: patient ? null : 120,
+    ...(password && { password }),
+  });
+  let cause: unknown;
+  redis.on("error", (error: unknown) => (cause = error));
+  try {
+    await redis.connect();
+    await redis.ping();
+    return redis;
+  } catch (error) {
+    redis.disconnect();
+    throw new InputError(
+      `--queue: cannot use ${withoutSecrets(url)}: ${messageOf(cause ?? error)}`,
+    );
+  }
+}

@@ -1,0 +1,26 @@
+import { z } from "zod";
+import { setting, text } from "../../io/flag-help.ts";
+import { commonSettings, queueUrl } from "../settings.ts";
+
+const { device, threads, parallel, modelCache } = commonSettings;
+
+export const workerSettings = z.strictObject({
+  queue: setting(queueUrl(), {
+    value: "url",
+    text: "the Redis to serve; a password goes in SODA_REDIS_PASSWORD",
+  }),
+  model: setting(text().optional(), {
+    value: "model",
+    text: "this machine's copy of the model (default: the bundled one or file that the run names)",
+  }),
+  engine: setting(text().optional(), {
+    value: "path",
+    text: "this machine's chess engine (default: the bundled Stockfish)",
+  }),
+  device,
+  threads,
+  parallel,
+  modelCache,
+});
+
+export type WorkerSettings = z.output<typeof workerSettings>;

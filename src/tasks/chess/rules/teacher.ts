@@ -1,0 +1,113 @@
+/**
+ * The reasoning that training data teaches, around a move that an engine chose.
+ *
+ * Observe finds checks, by walking from each piece that points at the king. Orient lists captures for both sides and the other king's room, or in
+ * check, the ways out. Decide names a piece and a target and tests that move, and names another until one is legal.
+ */
+import { at } from "../../../core/errors.ts";
+import { type Board, kingOf, other, type Side, type Square, sideOf, squareOf } from "./board.ts";
+import { attackersOf, attackRays, between, checkersOf, targetsOf } from "./geometry.ts";
+import { piecesInOrder, spellSquare } from "./prompt.ts";
+import { aimsAt, type Move, spellAll, trialOf } from "./trial.ts";
+
+const w = {
+  king: "Observe: my king",
+  check: ", checked by",
+  noCheck: ", not in check\nOrient: threats:",
+  by: " by",
+  captures: "; targets:",
+  theirKing: "; their king's room:",
+  around: "\nOrient: around my king:",
+  rescue: "; to stop the check:",
+  decide: "\nDecide: try",
+} as const;
+
+const NONE = " none";
+
+/** An empty list takes no token: its `none` is one word with the phrase after it. */
+export const TRACE_WORDS = [
+  ...Object.values(w),
+  ...[w.captures, w.theirKing, w.rescue, w.decide].map((phrase) => NONE + phrase),
+];
+
+/** A square, and the first of some pieces that bear on it. */
+function reachedBy(board: Board, square: Square, [first]: readonly Square[]): string {
+  return spellSquare(board, square) + (first === undefined ? "" : w.by + spellSquare(board, first));
+}
+
+/** Each attacked piece of a side, with the least of its attackers. */
+function attacksOn(board: Board, side: Side): string {
+  let text = "";
+  for (const square of piecesInOrder(board, side).slice(0, -1)) {
+    const attackers = attackersOf(board, square, other(side));
+    if (attackers.length > 0) text += reachedBy(board, square, attackers);
+  }
+  return text;
+}
+
+/** The squares beside a king that hold no piece of its own, each with the pieces that guard it. */
+function exitsOf(board: Board, side: Side): [Square, Square[]][] {
+  const king = kingOf(board, side);
+  return attackRays("k", king)
+    .map((ray) => at(ray, 0))
+    .filter((square) => sideOf(board.pieces[square]) !== side)
+    .map((square) => [square, attackersOf(board, square, other(side), king)]);
+}
+
+function survey(board: Board): string {
+  const them = other(board.turn);
+  const room = exitsOf(board, them).flatMap(([square, guards]) =>
+    guards[0] === undefined ? square : [],
+  );
+  return [
+    w.noCheck + (attacksOn(board, board.turn) || NONE),
+    w.captures + (attacksOn(board, them) || NONE),
+    w.theirKing + (spellAll(board, room) || NONE),
+  ].join("");
+}
+
+function waysOut(board: Board, king: Square, checkers: readonly Square[]): string {
+  const exits = exitsOf(board, board.turn).map((exit) => reachedBy(board, ...exit));
+  const text = w.check + spellAll(board, checkers) + w.around + (exits.join("") || NONE);
+  if (checkers.length > 1) return text;
+  const helpers = piecesInOrder(board, board.turn).slice(0, -1);
+  const targets = helpers.map((from) => targetsOf(board, from));
+  const rescue = (square: Square): string =>
+    reachedBy(
+      board,
+      square,
+      helpers.filter((_, i) => at(targets, i).includes(square)),
+    );
+  const checker = at(checkers, 0);
+  return text + w.rescue + [checker, ...between(checker, king)].map(rescue).join("");
+}
+
+export interface Teaching {
+  readonly reply: string;
+  /** Where the reply names its illegal moves, which a model should test but not learn to choose. */
+  readonly given: [start: number, end: number][];
+}
+
+/** The four stages for a legal move in UCI, after trying and turning down each of `slips`. */
+export function teachChess(board: Board, uci: string, slips: readonly Move[] = []): Teaching {
+  const king = kingOf(board, board.turn);
+  const checkers = checkersOf(board, board.turn);
+  const orientation = checkers.length > 0 ? waysOut(board, king, checkers) : survey(board);
+  let reply =
+    w.king + spellSquare(board, king) + aimsAt(board, board.turn).text + orientation + w.decide;
+  const given: Teaching["given"] = [];
+  const unlearned = (choice: string): void => {
+    given.push([reply.length, reply.length + choice.length]);
+    reply += choice;
+  };
+  for (const slip of slips) {
+    const { piece, sight, target, verdict } = trialOf(board, slip);
+    unlearned(piece);
+    reply += sight;
+    unlearned(target);
+    reply += verdict;
+  }
+  const move = { from: squareOf(uci), to: squareOf(uci.slice(2)), promotion: uci.slice(4) };
+  const { piece, sight, target, verdict } = trialOf(board, move);
+  return { reply: `${reply}${piece}${sight}${target}${verdict} ${uci}`, given };
+}

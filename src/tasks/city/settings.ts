@@ -1,0 +1,112 @@
+import { z } from "zod";
+import { InputError } from "../../core/errors.ts";
+import { decimal, kebabCase, oneOf, toggle, whole } from "../../io/fields.ts";
+import { setting, text } from "../../io/flag-help.ts";
+import { dataSettings } from "../../runs/data.ts";
+import { commonSettings, modelSettings } from "../../runs/settings.ts";
+import { MAX_POIS, MAX_SIZE } from "./city.ts";
+
+/** The defaults are the city that soda-nano-city knows. */
+export const cityFields = {
+  size: setting(whole(2, MAX_SIZE).default(20), { value: "km", text: "the side of the city" }),
+  pois: setting(whole(8, MAX_POIS).default(128), { value: "n", text: "points of interest" }),
+  minSpeed: setting(decimal(0.01, 100).default(0.8), { value: "v", text: "of the slowest road" }),
+  maxSpeed: setting(decimal(0.01, 100).default(1.2), { value: "v", text: "of the fastest road" }),
+  citySeed: setting(whole(0, Number.MAX_SAFE_INTEGER).default(0), {
+    value: "n",
+    text: "seed of the city and its split",
+  }),
+  split: setting(oneOf(["8:2", "6:4", "4:6"]).default("8:2"), {
+    value: "ratio",
+    text: "training to test pairs: 8:2, 6:4 or 4:6",
+  }),
+  heldOut: setting(whole(2, MAX_POIS).default(25), {
+    value: "n",
+    text: "POIs that are never paired with each other in training",
+  }),
+  exposure: setting(oneOf(["bridged", "none"]).default("bridged"), {
+    value: "name",
+    text: "bridged: training routes join those POIs to the others; none: no route names them",
+  }),
+};
+
+export type CitySettings = z.output<z.ZodObject<typeof cityFields>>;
+
+/** A model's `soda.city` key holds this, so that it is never scored on pairs that it was taught. */
+export function cityFlags(settings: CitySettings): string {
+  const keys = Object.keys(cityFields) as (keyof CitySettings)[];
+  return keys.map((key) => `--${kebabCase(key)} ${settings[key]}`).join(" ");
+}
+
+const MIN_OTHER_POIS = 4;
+
+export function checkCity({ size, pois, minSpeed, maxSpeed, heldOut }: CitySettings): void {
+  const crossings = (size + 1) ** 2;
+  if (pois > crossings)
+    throw new InputError(`--pois: a city of size ${size} has only ${crossings} crossings`);
+  if (heldOut > pois - MIN_OTHER_POIS)
+    throw new InputError(`--held-out: at most ${pois - MIN_OTHER_POIS} of ${pois} POIs`);
+  // Roads of one speed would give most pairs many quickest routes, and only one would count.
+  if (minSpeed >= maxSpeed) throw new InputError("--min-speed must be below --max-speed");
+}
+
+export const cityDataSettings = z.strictObject({
+  set: setting(oneOf(["relations", "routes"]).default("routes"), {
+    value: "name",
+    text: "relations (distance and azimuth) or routes",
+  }),
+  format: setting(oneOf(["chat", "text"]).default("chat"), {
+    value: "name",
+    text: "chat (a question and its reply) or text (a statement)",
+  }),
+  trace: setting(oneOf(["plain", "ooda"]).default("plain"), {
+    value: "name",
+    text: "a route's reply: plain, or ooda to work out each crossing first",
+  }),
+  detours: setting(decimal(0, 1).default(0), {
+    value: "share",
+    text: "chance that a leg is replaced by a detour",
+  }),
+  ...cityFields,
+  examples: dataSettings.examples,
+  vocabulary: dataSettings.vocabulary,
+  names: setting(toggle().default(false), { text: "write only the words for POIs and roads" }),
+  seed: dataSettings.seed,
+  out: dataSettings.out,
+});
+
+export type CityDataSettings = z.output<typeof cityDataSettings>;
+
+export function checkData({ set, format, trace, detours }: CityDataSettings): void {
+  const stray = (trace === "ooda" && "--trace ooda") || (detours > 0 && "--detours");
+  if (stray && (set !== "routes" || format !== "chat"))
+    throw new InputError(`${stray} needs --set routes and --format chat`);
+}
+
+export const CITY_MODEL = "soda-nano-city";
+
+export const cityEvalSettings = z.strictObject({
+  ...cityFields,
+  pairs: setting(whole(1, 100_000).default(600), {
+    value: "n",
+    text: "most pairs for each kind of question",
+  }),
+  policy: setting(oneOf(["model", "solver"]).default("model"), {
+    value: "name",
+    text: "who answers: model, or solver for the true answers",
+  }),
+  ...modelSettings,
+  model: setting(text().optional(), {
+    value: "model",
+    text: `a bundled name, a .gguf file, an hf: URI or a server's URL (default: ${CITY_MODEL})`,
+  }),
+  maxTokens: setting(modelSettings.maxTokens.unwrap().default(512), {
+    value: "n",
+    text: "longest reply; one cut off here is truncated",
+  }),
+  seed: commonSettings.seed,
+  parallel: commonSettings.parallel,
+  out: commonSettings.out,
+});
+
+export type CityEvalSettings = z.output<typeof cityEvalSettings>;

@@ -1,0 +1,75 @@
+import { z } from "zod";
+import { decimal, oneOf, toggle, whole } from "../../io/fields.ts";
+import { setting, text } from "../../io/flag-help.ts";
+import { dataSettings } from "../../runs/data.ts";
+import { commonSettings, modelSettings } from "../../runs/settings.ts";
+
+const kind = oneOf(["exact", "model", "off"]);
+const agent = (job: string): z.ZodOptional<typeof kind> =>
+  setting(kind.optional(), { value: "kind", text: `the agent that ${job}: exact, model or off` });
+const pois = (most: number, help: string): z.ZodOptional<z.ZodArray<z.ZodString>> =>
+  setting(z.array(text()).max(most, `takes at most ${most}`).optional(), {
+    value: "poi",
+    text: help,
+    many: true,
+  });
+
+export const routeSettings = z.strictObject({
+  from: setting(text().optional(), { value: "poi", text: "the source, by id or name" }),
+  to: setting(text().optional(), { value: "poi", text: "the destination" }),
+  through: pois(8, "POIs to pass, in any order"),
+  avoid: pois(1000, "POIs to stay away from"),
+  stops: setting(whole(2, 100).optional(), {
+    value: "n",
+    text: "exactly this many POIs, both ends included",
+  }),
+  objective: setting(oneOf(["popularity", "frequency"]).default("popularity"), {
+    value: "name",
+    text: "popularity (summed visits) or frequency (most often walked)",
+  }),
+  pois: setting(text().optional(), { value: "file", text: "a table of names and coordinates" }),
+  fileOrder: setting(toggle().default(false), { text: "take a table's rows as in visit order" }),
+  evaluate: setting(toggle().default(false), { text: "score the pipeline on many pairs" }),
+  share: setting(decimal(0.01, 1).default(0.8), {
+    value: "share",
+    text: "of the trips that an evaluated pipeline sees",
+  }),
+  pairs: setting(whole(1, 100_000).default(1000), { value: "n", text: "most pairs to evaluate" }),
+  policy: setting(oneOf(["solver", "model"]).default("solver"), {
+    value: "name",
+    text: "solver for exact agents, or model",
+  }),
+  discovery: agent("finds paths in trips"),
+  ranking: agent("ranks POIs and edges"),
+  synthesis: agent("builds new paths"),
+  selection: agent("picks the answer"),
+  ...modelSettings,
+  seed: commonSettings.seed,
+  out: commonSettings.out,
+});
+
+export type RouteSettings = z.output<typeof routeSettings>;
+export type Pipeline = Pick<RouteSettings, "objective"> &
+  Readonly<Record<"discovery" | "ranking" | "synthesis" | "selection", z.output<typeof kind>>>;
+
+export function pipelineOf(settings: RouteSettings): Pipeline {
+  const usual = settings.policy === "model" ? "model" : "exact";
+  const {
+    objective,
+    discovery = usual,
+    ranking = usual,
+    synthesis = usual,
+    selection = usual,
+  } = settings;
+  return { objective, discovery, ranking, synthesis, selection };
+}
+
+export const tripDataSettings = z.strictObject({
+  pois: setting(whole(3, 100).default(20), { value: "n", text: "places in the network" }),
+  density: setting(decimal(0, 1).default(0.2), {
+    value: "share",
+    text: "of all pairs that have a road",
+  }),
+  trips: setting(whole(1, 5_000_000).default(300), { value: "n", text: "how many" }),
+  seed: dataSettings.seed,
+});
