@@ -30,7 +30,8 @@ export interface World<State, Action> {
   nextParts?(state: State, begun: string): string[];
   /** What a refused answer counts as where the task goes on after it, as a dialogue does. */
   forfeit?(state: State): Action | undefined;
-  apply(judged: Judged<State, Action>): State;
+  /** The state after a legal action. */
+  apply(state: State, action: Action): State;
   /** Defined once the task is over by its own rules. */
   ending(state: State): Ending | undefined;
   /** Equal for equal situations. A world with its own repetition rule leaves it out. */

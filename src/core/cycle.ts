@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import type { ActReport, Answer, Body, Message, Policy, World } from "./contracts.ts";
 import { Fault } from "./errors.ts";
-import { Judged } from "./judged.ts";
+import { Judged, judge } from "./judged.ts";
 import type { Ending, Rejection } from "./outcomes.ts";
 import type { Random } from "./random.ts";
 import { elapsedMs, type PhaseLatency, type StepRecord } from "./rows.ts";
@@ -116,7 +116,7 @@ export class Cycle<State, Action> {
     const forfeit = given.rejection && world.forfeit?.(state);
     const answer: Answer<Action> = forfeit === undefined ? given : { action: forfeit };
     draft.answer = answer;
-    draft.verdict = answer.rejection ?? Judged.by(world, state, answer.action);
+    draft.verdict = answer.rejection ?? judge(world, state, answer.action);
     this.#end();
     return draft.verdict instanceof Judged ? undefined : draft.verdict;
   }
@@ -131,7 +131,7 @@ export class Cycle<State, Action> {
     const newest = await body.observe(signal);
     signal.throwIfAborted();
     if (newest === draft.state) return;
-    const verdict = Judged.by(world, newest, draft.verdict.action);
+    const verdict = judge(world, newest, draft.verdict.action);
     if (verdict instanceof Judged) draft.verdict = verdict;
     else draft.superseded = verdict.message;
   }
@@ -140,7 +140,8 @@ export class Cycle<State, Action> {
     const { world, body, thinkAhead } = this.#parts;
     const draft = this.#begin("act");
     if (draft.superseded === undefined && draft.verdict instanceof Judged) {
-      if (thinkAhead) this.#thinkAbout(world.apply(draft.verdict), this.steps + 1);
+      const { state, action } = draft.verdict;
+      if (thinkAhead) this.#thinkAbout(world.apply(state, action), this.steps + 1);
       const result = await body.act(draft.verdict, signal);
       signal.throwIfAborted();
       if (result?.superseded !== undefined) draft.superseded = result.superseded;

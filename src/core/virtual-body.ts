@@ -22,7 +22,7 @@ export class VirtualBody<State, Action> implements Body<State, Action> {
 
   async act(judged: Judged<State, Action>): Promise<undefined> {
     if (judged.state !== this.#state) throw new Fault("the action was judged on another state");
-    this.#state = this.#world.apply(judged);
+    this.#state = this.#world.apply(judged.state, judged.action);
   }
 
   async halt(): Promise<void> {}

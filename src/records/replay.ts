@@ -2,7 +2,7 @@
 
 import type { Call } from "../core/contracts.ts";
 import { InputError, messageOf } from "../core/errors.ts";
-import { Judged } from "../core/judged.ts";
+import { Judged, judge } from "../core/judged.ts";
 import { isScored, type Rejection } from "../core/outcomes.ts";
 import type { StepRecord } from "../core/rows.ts";
 import type { OpenRun } from "./open-run.ts";
@@ -61,7 +61,7 @@ function rejudge(stored: StoredWorld, episode: StoredEpisode, step: StepRecord):
     // Only the back end saw the token limit, and a step that was cut short has no verdict.
     if (rejection ? rejection.outcome === "truncated" : step.action === null) continue;
     const answer = world.parse((prefill?.slice(prefill.lastIndexOf("Act:")) ?? "") + reply, state);
-    const verdict = answer.rejection ?? Judged.by(world, state, answer.action);
+    const verdict = answer.rejection ?? judge(world, state, answer.action);
     const reason = verdict instanceof Judged ? undefined : verdict.reason;
     if (reason !== rejection?.reason)
       throw new Error(
@@ -71,12 +71,12 @@ function rejudge(stored: StoredWorld, episode: StoredEpisode, step: StepRecord):
   }
   if (step.action === null) return undefined;
   const forfeit = forfeitIn(step) && world.forfeit?.(state);
-  const forfeited = forfeit === undefined ? undefined : Judged.by(world, state, forfeit);
+  const forfeited = forfeit === undefined ? undefined : judge(world, state, forfeit);
   if (forfeited instanceof Judged) judged = forfeited;
   const asked = judged ? world.spell(judged.action) : "no legal action";
   if (!judged || asked !== step.action)
     throw new Error(`${step.action} was carried out, but the reply gives ${asked}`);
-  const after = world.apply(judged);
+  const after = world.apply(judged.state, judged.action);
   const contradiction = stored.contradiction(episode, step, after);
   if (contradiction !== undefined) throw new Error(contradiction);
   return after;

@@ -1,13 +1,12 @@
 import { join, resolve } from "node:path";
 import { messageOf } from "../core/errors.ts";
 import { Resources } from "../core/resources.ts";
-import { siteOf } from "../core/surroundings.ts";
 import type { DownloadOptions } from "../llm/llama/download.ts";
+import { mismatchNotices, openModel } from "../llm/open.ts";
 import { finishedSummary, holdsRun, refuseChanges } from "../records/run-files.ts";
 import { LOGS, RunFolder, refuseExistingRun } from "../records/run-folder.ts";
 import { playBatch, type Worker } from "./batch.ts";
 import type { RunSummary, Sink } from "./events.ts";
-import { mismatchNotices, openModel } from "./open-model.ts";
 import {
   describeModel,
   handOut,
@@ -18,7 +17,7 @@ import {
 import { describeRun } from "./run-info.ts";
 import { playAndScore } from "./score-run.ts";
 import { type CommonSettings, usesModel } from "./settings.ts";
-import { type Confirm, Supervisor } from "./supervisor.ts";
+import { type Confirm, Supervisor, siteOf } from "./supervisor.ts";
 import type { Task } from "./task.ts";
 
 export interface RunOptions extends Pick<DownloadOptions, "onDownload"> {
@@ -80,7 +79,7 @@ export async function runTask<State, Action, Facts extends object, Score extends
         ? undefined
         : await (await import("./mqtt-sink.ts")).openMqtt(settings.mqtt, settings, supervisor);
     if (mqtt) sinks.push(mqtt.sink);
-    const site = siteOf(supervisor, emit, mqtt && resources.keep(mqtt.link));
+    const surroundings = siteOf(supervisor, emit, mqtt && resources.keep(mqtt.link));
     const elsewhere = isHandedOut(settings)
       ? resources.keep(await handOut(settings, { run, taskKeys }, supervisor.signal))
       : undefined;
@@ -93,7 +92,7 @@ export async function runTask<State, Action, Facts extends object, Score extends
       : undefined;
     const workers: Worker<State, Action>[] = [];
     for (let i = 0; i < inFlight; i++) {
-      const lane = resources.keep(await task.openLane(site));
+      const lane = resources.keep(await task.openLane(surroundings));
       if (lane.sink) sinks.push(lane.sink);
       const session = local?.sessions[i];
       workers.push({ lane, session: session && live && i === 0 ? live.follow(session) : session });

@@ -1,5 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { messageOf } from "../core/errors.ts";
+import type { Broker, Surroundings } from "../core/surroundings.ts";
 import type { RunStatus, Sink } from "./events.ts";
 
 /**
@@ -124,4 +125,14 @@ export class Supervisor {
   #announce(): void {
     this.#emit({ type: "status", status: this.status });
   }
+}
+
+export function siteOf(supervisor: Supervisor, emit: Sink, broker?: Broker): Surroundings {
+  return {
+    broker,
+    isAttended: supervisor.isAttended,
+    confirm: (request, asking) => supervisor.confirm(request, asking),
+    warnOnce: (message) => supervisor.warnOnce(message),
+    tellPlan: (message) => emit({ type: "plan", message }),
+  };
 }

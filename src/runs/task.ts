@@ -1,7 +1,7 @@
 import type { Body, Message, Question, World } from "../core/contracts.ts";
 import type { ModelInfo } from "../core/model.ts";
 import type { EpisodeRecord, StepRecord } from "../core/rows.ts";
-import type { Site } from "../core/surroundings.ts";
+import type { Surroundings } from "../core/surroundings.ts";
 import type { ExportFormat } from "../records/recover.ts";
 import type { Export, Sink } from "./events.ts";
 
@@ -67,7 +67,7 @@ export interface Task<State, Action, Facts extends object, Score extends object>
   /** What the user should know before the run starts. */
   notices(model: ModelInfo | undefined): string[];
   setup(episode: number): Setup<State>;
-  openLane(site: Site): Promise<Lane<State, Action>>;
+  openLane(surroundings: Surroundings): Promise<Lane<State, Action>>;
   /** The world's own fields for `episodes.jsonl`. */
   factsOf(setup: Setup<State>, finished: FinishedEpisode<State>): Facts;
   /** Text to add to a file of the world's own in the run folder, such as `games.pgn`. */

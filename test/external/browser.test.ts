@@ -146,7 +146,7 @@ test("the live page shows the run and stops it, and another page cannot", async 
   await eventually(() => expect(output.stderr).toMatch(/Watch it at \S+\n/));
   const url = /Watch it at (\S+)/.exec(output.stderr)![1];
 
-  const other = await visit(await serve((_, response) => response.end("another site")));
+  const other = await visit(await serve((_, response) => response.end("another surroundings")));
   const answered = other.waitForResponse(`${url}stop`);
   await other.evaluate((to) => void fetch(to, { method: "POST", mode: "no-cors" }), `${url}stop`);
   expect((await answered).status()).toBe(403);

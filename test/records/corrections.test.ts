@@ -7,8 +7,7 @@ import { writeCorrections } from "../../src/records/corrections.ts";
 import { targetsFor } from "../../src/tasks/maze/rules/generate.ts";
 import { applyAction } from "../../src/tasks/maze/rules/rules.ts";
 import { stepsToGo } from "../../src/tasks/maze/rules/solver.ts";
-import { mazeWorld } from "../../src/tasks/maze/rules/world.ts";
-import { mazeStateOf } from "../../src/tasks/maze/stored.ts";
+import { mazeStateOf, mazeWorld } from "../../src/tasks/maze/rules/world.ts";
 import { match } from "../support/chess.ts";
 import { editRows, MAZE_MODEL, readLines, scratch, scratchFile, soda } from "../support/files.ts";
 

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { Judged } from "../../src/core/judged.ts";
+import { judge } from "../../src/core/judged.ts";
 import { scriptedPolicy } from "../../src/core/policies/baselines.ts";
 import { Random } from "../../src/core/random.ts";
 import { VirtualBody } from "../../src/core/virtual-body.ts";
@@ -220,7 +220,7 @@ describe.each([
   test("refuses an action that was judged on an earlier state", async () => {
     const body = create();
     await body.reset(SAMPLE, signal);
-    const judged: any = Judged.by(mazeWorld, SAMPLE, { kind: "move", cell: [0, 1] });
+    const judged: any = judge(mazeWorld, SAMPLE, { kind: "move", cell: [0, 1] });
     await body.act(judged, signal);
     await expect(body.act(judged, signal)).rejects.toThrow("judged on another state");
     expect((await body.observe()).arm).toEqual([0, 1]);

@@ -21,7 +21,7 @@ const centreOf = ([row, col]: readonly number[]) => [-0.24 + 0.06 * col, 0.73 - 
 /** The sizes of robots/ur5e-sim.yaml, as solids: fingers, gripper body, links, object, obstacles. */
 function scene(origins: Record<string, number[]>) {
   const moving = 'contype="1" conaffinity="0"';
-  const tool = `<site name="tip" pos="0 0 0.17"/>
+  const tool = `<surroundings name="tip" pos="0 0 0.17"/>
     <geom type="box" size="0.03 0.011 0.0225" pos="0 0 0.1475" ${moving}/>
     <geom type="box" size="0.075 0.04 0.0625" pos="0 0 0.0625" ${moving}/>`;
   const arm = Object.values(origins).reduceRight(

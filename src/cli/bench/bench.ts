@@ -1,13 +1,15 @@
 /** The same GGUF, prompts and mazes through SODA and through the plain ways of running them. */
+
 import { availableParallelism } from "node:os";
 import { at, InputError } from "../../core/errors.ts";
 import { Resources } from "../../core/resources.ts";
 import { markdownTable } from "../../io/markdown.ts";
+import { isServer } from "../../llm/backends.ts";
 import { locateModel } from "../../llm/llama/gguf-file.ts";
+import { openModel } from "../../llm/open.ts";
 import { rateFigure } from "../../records/figures.ts";
 import { type RateSummary, rateOf } from "../../records/statistics.ts";
 import type { RunInfo } from "../../runs/events.ts";
-import { isServer, openModel } from "../../runs/open-model.ts";
 import { describeHost } from "../../runs/run-info.ts";
 import type { AnyTask } from "../../runs/task.ts";
 import { mazeCommand } from "../../tasks/maze/command.ts";

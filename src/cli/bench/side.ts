@@ -1,5 +1,5 @@
 import type { Message } from "../../core/contracts.ts";
-import { Judged } from "../../core/judged.ts";
+import { Judged, judge } from "../../core/judged.ts";
 import type { AnyTask } from "../../runs/task.ts";
 
 export interface Played {
@@ -35,11 +35,11 @@ export async function plainLoop(task: AnyTask, askers: readonly Ask[]): Promise<
         const since = performance.now();
         const reply = await ask(world.describe(state));
         const answer = reply === undefined ? undefined : world.parse(reply, state);
-        const judged = answer && (answer.rejection ?? Judged.by(world, state, answer.action));
+        const judged = answer && (answer.rejection ?? judge(world, state, answer.action));
         played.latenciesMs.push(performance.now() - since);
         actions.push(judged instanceof Judged ? world.spell(judged.action) : null);
         if (!(judged instanceof Judged)) break;
-        state = world.apply(judged);
+        state = world.apply(judged.state, judged.action);
       }
     }
   };

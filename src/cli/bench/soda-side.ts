@@ -3,12 +3,11 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { at, Fault } from "../../core/errors.ts";
 import { stepMs } from "../../core/rows.ts";
-import { siteOf } from "../../core/surroundings.ts";
+import { openModel } from "../../llm/open.ts";
 import { LOGS, RunFolder } from "../../records/run-folder.ts";
 import { playBatch } from "../../runs/batch.ts";
 import type { Sink } from "../../runs/events.ts";
-import { openModel } from "../../runs/open-model.ts";
-import { Supervisor } from "../../runs/supervisor.ts";
+import { Supervisor, siteOf } from "../../runs/supervisor.ts";
 import type { Prepared } from "../../tasks/command.ts";
 import type { Played, Side } from "./side.ts";
 
@@ -16,9 +15,9 @@ import type { Played, Side } from "./side.ts";
 export async function sodaSide({ settings, task }: Prepared, parallel: number): Promise<Side> {
   const model = await openModel(settings, task.longestPrompt, parallel);
   const supervisor = new Supervisor({ confirm: undefined, remote: false }, () => {});
-  const site = siteOf(supervisor, () => {});
+  const surroundings = siteOf(supervisor, () => {});
   const workers = await Promise.all(
-    model.sessions.map(async (session) => ({ session, lane: await task.openLane(site) })),
+    model.sessions.map(async (session) => ({ session, lane: await task.openLane(surroundings) })),
   );
   return {
     async play(mazes) {

@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { at, messageOf } from "../../core/errors.ts";
 import { withoutSecrets } from "../../io/mqtt/settings.ts";
+import { openModel } from "../../llm/open.ts";
+import { modelSettings } from "../../llm/settings.ts";
 import { isUntaught, type Robot, type RosSettings } from "../../robot/robot.ts";
 import { readWorkcell } from "../../robot/robot-file.ts";
 import { loadRclnodejs } from "../../robot/ros/rclnodejs.ts";
 import { RosArm } from "../../robot/ros/ros-arm.ts";
-import { openModel } from "../../runs/open-model.ts";
-import { modelSettings } from "../../runs/settings.ts";
 import { UciEngine } from "../../tasks/chess/engine/uci-engine.ts";
 import { START_FEN } from "../../tasks/chess/rules/board.ts";
 import type { DoctorSettings } from "./settings.ts";

@@ -6,7 +6,8 @@
 
 import type { Message, Question } from "../contracts.ts";
 import { at } from "../errors.ts";
-import { TRUNCATED, withoutThinking } from "../reading/reply.ts";
+import { TRUNCATED } from "../reading/reply.ts";
+import { withoutThinking } from "../reading/thinking.ts";
 import { ModelPolicy, type Replied } from "./model.ts";
 
 /** The most replies that one prompt of the chain quotes: three stages' notes and an instruction. */

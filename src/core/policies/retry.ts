@@ -1,6 +1,7 @@
 import type { Message } from "../contracts.ts";
 import type { Rejection } from "../outcomes.ts";
-import { AMBIGUOUS, NO_ACTION, TRUNCATED, withoutThinking } from "../reading/reply.ts";
+import { AMBIGUOUS, NO_ACTION, TRUNCATED } from "../reading/reply.ts";
+import { withoutThinking } from "../reading/thinking.ts";
 
 const OPENING = "That answer was refused: ";
 const CLOSING = " Nothing has changed. Answer again in the same form.";

@@ -8,8 +8,10 @@
  * 3. a last line that is only an action;
  * 4. prose that names exactly one action without denying it.
  */
+
 import type { Answer } from "../contracts.ts";
 import type { Rejection } from "../outcomes.ts";
+import { spokenRange, thinkingCloser, withoutThinking } from "./thinking.ts";
 
 /** An action as a world finds it in text. Equal keys mean the same action. */
 export interface Mention<Action> {
@@ -20,10 +22,6 @@ export interface Mention<Action> {
 }
 
 export type MentionFinder<Action> = (text: string) => Mention<Action>[];
-
-const THINK = "(?:think|thinking|thought|reasoning)";
-const THINK_OPEN = new RegExp(`<${THINK}>`, "i");
-const THINK_CLOSE = new RegExp(`</${THINK}>`, "gi");
 
 const STAGES = "observe|observation|orient|orientation|decide|decision|reasoning|thought";
 const LABELS = "act|(?:final |next |best |my )?(?:action|answer)|(?:final|next|best|my) move";
@@ -48,19 +46,6 @@ interface Section {
   readonly body: string;
 }
 
-/** Where the text after the thinking starts and ends. An unclosed tag hides all that follows. */
-function spokenRange(reply: string): { start: number; end: number } {
-  const close = [...reply.matchAll(THINK_CLOSE)].at(-1);
-  const start = close ? close.index + close[0].length : 0;
-  const open = reply.slice(start).search(THINK_OPEN);
-  return { start, end: open < 0 ? reply.length : start + open };
-}
-
-export function withoutThinking(reply: string): string {
-  const { start, end } = spokenRange(reply);
-  return reply.slice(start, end);
-}
-
 function sectionsOf(text: string): Section[] {
   const headings = [...text.matchAll(HEADING)];
   const headed = headings.map((heading, i): Section => {
@@ -80,9 +65,9 @@ function sectionsOf(text: string): Section[] {
 
 /** The reply up to its answer, ending in `Act:`, for a second call to complete. */
 export function reasoningOf(reply: string): string {
-  const { start, end } = spokenRange(reply);
-  const unclosed = THINK_OPEN.exec(reply.slice(end));
-  if (unclosed) return `${reply}\n</${unclosed[0].slice(1)}\n\nAct:`;
+  const closer = thinkingCloser(reply);
+  if (closer !== undefined) return `${reply}${closer}Act:`;
+  const { start } = spokenRange(reply);
   const label = sectionsOf(reply.slice(start)).findLast(({ kind }) => kind === "label");
   const kept = reply.slice(0, label && start + label.start).trimEnd();
   return kept === "" ? "Act:" : `${kept}\nAct:`;

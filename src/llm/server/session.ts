@@ -3,7 +3,7 @@ import OpenAI from "openai";
 import type { Message } from "../../core/contracts.ts";
 import { Fault, messageOf } from "../../core/errors.ts";
 import type { Completion, CompletionRequest, ModelSession } from "../../core/model.ts";
-import { withoutThinking } from "../../core/reading/reply.ts";
+import { withoutThinking } from "../../core/reading/thinking.ts";
 import { type Body, streamReply } from "./stream.ts";
 
 export interface ServerOptions {

@@ -2,12 +2,10 @@ import { open as openFile } from "node:fs/promises";
 import { McapWriter } from "@mcap/core";
 import { FileHandleWritable } from "@mcap/nodejs";
 import { stepMs } from "../../core/rows.ts";
-import { JOINT_NAMES, type Joints } from "../../robot/kinematics.ts";
-import { armScene, type Stamp, tableScene } from "../../tasks/maze/arm/entities.ts";
-import { ArmMotion, SAMPLE_S } from "../../tasks/maze/arm/motion.ts";
-import { mazeStateOf } from "../../tasks/maze/stored.ts";
+import { armRecording } from "../../tasks/maze/arm/recording.ts";
 import type { OpenRun } from "../open-run.ts";
 import { readEpisodes } from "../read-episodes.ts";
+import type { Stamp } from "./scene.ts";
 
 const encode = (value: unknown): Uint8Array => new TextEncoder().encode(JSON.stringify(value));
 
@@ -28,7 +26,6 @@ function schemaOf(value: unknown): object {
 export async function writeMcap({ folder, run }: OpenRun, file: string): Promise<void> {
   const handle = await openFile(file, "w");
   const writer = new McapWriter({ writable: new FileHandleWritable(handle) });
-  const motion = ArmMotion.of(run);
   const channels = new Map<string, number>();
   let nowNs = BigInt(Date.parse(run.startedAt)) * 1_000_000n;
   const pass = (ms: number): bigint => (nowNs += BigInt(Math.round(ms * 1e6)));
@@ -47,41 +44,30 @@ export async function writeMcap({ folder, run }: OpenRun, file: string): Promise
     const times = { logTime: nowNs, publishTime: nowNs, sequence: 0 };
     await writer.addMessage({ channelId, ...times, data: encode(message) });
   };
-  const move = async ({ workcell }: ArmMotion, samples: readonly Joints[]): Promise<void> => {
-    for (const position of samples) {
-      pass(SAMPLE_S * 1000);
-      const header = { stamp: stamp(), frame_id: "base" };
-      const state = { header, name: JOINT_NAMES, position };
-      await send("/joint_states", "sensor_msgs/msg/JointState", state);
-      await send("/scene/arm", "foxglove.SceneUpdate", armScene(workcell, position, stamp()));
-    }
-  };
+  const scene = armRecording(run, folder, { stamp, pass, send });
 
   try {
     await writer.start({ library: `soda-runtime ${run.packageVersion}`, profile: "" });
     const metadata = new Map([
       ["run", JSON.stringify(run)],
-      ["jointStates", "simulated from the recorded actions, not measured"],
+      ...Object.entries(scene?.metadata ?? {}),
     ]);
     await writer.addMetadata({ name: "soda", metadata });
-    for await (const { record, steps } of readEpisodes(folder)) {
-      const arm = record && record.body !== "grid" ? motion : undefined;
+    for await (const episode of readEpisodes(folder)) {
+      const { record, steps } = episode;
+      const shown = scene?.shows(episode) ? scene : undefined;
       for (const step of steps) {
-        if (arm) {
-          const table = tableScene(arm.workcell, mazeStateOf(step), stamp());
-          await send("/scene/table", "foxglove.SceneUpdate", table);
-          if (step === steps[0]) await move(arm, await arm.reset(step));
-        }
+        await shown?.observe(step);
         pass(stepMs(step));
         await send("/soda/steps", "soda.Step", step);
-        if (arm && step.action !== null) await move(arm, await arm.act(step));
+        if (shown && step.action !== null) await shown.act(step);
         else pass(step.latencyMs.act);
       }
       if (record) await send("/soda/episodes", "soda.Episode", record);
     }
     await writer.end();
   } finally {
-    await motion?.close();
+    await scene?.close();
     await handle.close();
   }
 }

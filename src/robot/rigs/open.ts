@@ -1,19 +1,10 @@
 import { Fault, InputError } from "../../core/errors.ts";
-import type { Site } from "../../core/surroundings.ts";
-import type { Sink } from "../../runs/events.ts";
-import { MqttPerception } from "../../tasks/maze/arm/perception.ts";
+import type { Surroundings } from "../../core/surroundings.ts";
 import { spellCell } from "../../tasks/maze/rules/grid.ts";
-import type { MazeSettings } from "../../tasks/maze/settings.ts";
-import type { Arm, Gripper, Rig } from "../rig.ts";
-import type { RosSettings } from "../robot.ts";
+import type { Arm, Gripper, OpenRig, RigDriver, RigRequest } from "../rig.ts";
 import { durationOf } from "../trajectory.ts";
 import type { Workcell } from "../workcell.ts";
 import { SimulatedArm, SimulatedGripper } from "./ideal.ts";
-
-export interface OpenRig extends Rig {
-  readonly sink?: Sink;
-  close(): Promise<void>;
-}
 
 export function simulatedRig(workcell: Workcell, realTime: boolean): OpenRig {
   const arm = new SimulatedArm(workcell.homeRad, realTime);
@@ -26,9 +17,9 @@ export function simulatedRig(workcell: Workcell, realTime: boolean): OpenRig {
 }
 
 /** The simulator, telling of everything that a real arm would be sent. It connects to nothing. */
-function dryRig(workcell: Workcell, { realTime }: MazeSettings, site: Site): OpenRig {
+function dryRig({ workcell, realTime, surroundings }: RigRequest): OpenRig {
   const { arm, gripper, ...rest } = simulatedRig(workcell, realTime);
-  const tell = (message: string): void => site.emit({ type: "plan", message });
+  const tell = (message: string): void => surroundings.tellPlan(message);
   const list = (values: readonly number[]): string =>
     `[${values.map((value) => value.toFixed(4)).join(", ")}]`;
   const tellingArm: Arm = {
@@ -61,8 +52,10 @@ function dryRig(workcell: Workcell, { realTime }: MazeSettings, site: Site): Ope
   };
 }
 
-async function realRig(workcell: Workcell, ros: RosSettings, site: Site): Promise<OpenRig> {
-  if (!site.isAttended)
+async function realRig(workcell: Workcell, surroundings: Surroundings): Promise<OpenRig> {
+  const { ros } = workcell.robot;
+  if (!ros) throw new InputError("ros2 needs a `ros` section");
+  if (!surroundings.isAttended)
     throw new InputError(
       "a real arm needs someone to confirm its motions: pass the `confirm` option",
     );
@@ -90,10 +83,8 @@ async function realRig(workcell: Workcell, ros: RosSettings, site: Site): Promis
     return {
       arm,
       gripper: robotiq ?? new SimulatedGripper(workcell, arm, true),
-      confirm: (request, signal) => site.confirm(request, signal),
-      sink(event) {
-        if (event.type === "step") publish(JSON.stringify(event.step));
-      },
+      confirm: (request, signal) => surroundings.confirm(request, signal),
+      onStep: (step) => publish(JSON.stringify(step)),
       close,
     };
   } catch (error) {
@@ -102,20 +93,17 @@ async function realRig(workcell: Workcell, ros: RosSettings, site: Site): Promis
   }
 }
 
+export const BUILT_IN_RIGS: Readonly<Record<string, RigDriver>> = {
+  sim: { isSimulated: true, open: ({ workcell, realTime }) => simulatedRig(workcell, realTime) },
+  ros2: { open: ({ workcell, surroundings }) => realRig(workcell, surroundings) },
+};
+
 export async function openRig(
-  workcell: Workcell,
-  settings: MazeSettings,
-  site: Site,
+  drivers: ReadonlyMap<string, RigDriver>,
+  request: RigRequest & { readonly dryRun: boolean },
 ): Promise<OpenRig> {
-  const { ros } = workcell.robot;
-  const perception =
-    settings.perception === undefined
-      ? undefined
-      : await MqttPerception.open(site, settings.perception, settings.perceptionMaxAge);
-  const rig = settings.dryRun
-    ? dryRig(workcell, settings, site)
-    : ros
-      ? await realRig(workcell, ros, site)
-      : simulatedRig(workcell, settings.realTime);
-  return { ...rig, perception };
+  const { workcell, realTime, surroundings, dryRun } = request;
+  const driver = drivers.get(workcell.robot.driver);
+  if (!driver) throw new InputError(`nothing provides the driver ${workcell.robot.driver}`);
+  return dryRun ? dryRig(request) : driver.open({ workcell, realTime, surroundings });
 }

@@ -1,17 +1,18 @@
 /** A worker's own preparation of an announced run, and its reasons to refuse one. */
+
 import { existsSync } from "node:fs";
 import { InputError } from "../../core/errors.ts";
 import { Resources } from "../../core/resources.ts";
-import { siteOf } from "../../core/surroundings.ts";
 import { PACKAGE_VERSION } from "../../io/package.ts";
+import { isServer } from "../../llm/backends.ts";
+import { openModel } from "../../llm/open.ts";
 import { changeBetween } from "../../records/run-files.ts";
 import { commandNamed } from "../../tasks/registry.ts";
 import { playEpisode, type Worker } from "../batch.ts";
 import { withInputsFrom } from "../launch.ts";
-import { isServer, openModel } from "../open-model.ts";
 import { describeRun } from "../run-info.ts";
 import { usesModel } from "../settings.ts";
-import { Supervisor } from "../supervisor.ts";
+import { Supervisor, siteOf } from "../supervisor.ts";
 import type { Announcement } from "./protocol.ts";
 import type { EpisodeResult } from "./results.ts";
 import type { WorkerSettings } from "./settings.ts";

@@ -3,9 +3,9 @@
 import type { Message } from "../../core/contracts.ts";
 import { InputError } from "../../core/errors.ts";
 import type { LanguageModel } from "../../core/model.ts";
+import { identifyModel, type OpenOptions, openModel } from "../../llm/open.ts";
 import type { Batch } from "../batch.ts";
 import type { RunInfo } from "../events.ts";
-import { identifyModel, type Opening, openModel } from "../open-model.ts";
 import type { CommonSettings } from "../settings.ts";
 import type { Announcement } from "./protocol.ts";
 
@@ -41,7 +41,7 @@ export function refuseHandingOut(
 export async function describeModel(
   settings: CommonSettings,
   longestPrompt: readonly Message[],
-  opening: Opening,
+  opening: OpenOptions,
 ): Promise<Pick<LanguageModel, "info"> & Partial<Pick<LanguageModel, "device" | "notices">>> {
   if (settings.queue !== undefined)
     return { info: await identifyModel(settings, longestPrompt, opening) };

@@ -2,6 +2,7 @@ import { join, resolve } from "node:path";
 import { inputErrorAt } from "../../core/errors.ts";
 import type { Origin } from "../../io/fields.ts";
 import { markdownTable } from "../../io/markdown.ts";
+import { identifyModel } from "../../llm/open.ts";
 import { type AccuracyScore, accuracyTable } from "../../records/accuracy.ts";
 import {
   COMPARISON_HEADINGS,
@@ -18,7 +19,6 @@ import { successOf } from "../../records/tally.ts";
 import { commandNamed } from "../../tasks/registry.ts";
 import type { RunSummary } from "../events.ts";
 import { withInputsFrom } from "../launch.ts";
-import { identifyModel } from "../open-model.ts";
 import type { RunOptions } from "../run.ts";
 import { storable, usesModel } from "../settings.ts";
 import {

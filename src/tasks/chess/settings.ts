@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { decimal, oneOf, toggle, whole } from "../../io/fields.ts";
 import { setting, text } from "../../io/flag-help.ts";
+import { modelSettings } from "../../llm/settings.ts";
 import { dataSettings } from "../../runs/data.ts";
-import { commonSettings, modelSettings, seedSetting } from "../../runs/settings.ts";
+import { commonSettings, seedSetting } from "../../runs/settings.ts";
 
 export const DEFAULT_GAMES = 10;
 export const DEFAULT_NODES = 5000;

@@ -1,5 +1,5 @@
 /** Reads numbers and legs out of a reply, leaving out any thinking. */
-import { withoutThinking } from "../../core/reading/reply.ts";
+import { withoutThinking } from "../../core/reading/thinking.ts";
 import { DIRECTIONS, type Direction, type Leg } from "./legs.ts";
 
 const DIRECTION = DIRECTIONS.join("|");

@@ -2,8 +2,9 @@ import { z } from "zod";
 import { InputError } from "../../core/errors.ts";
 import { decimal, kebabCase, oneOf, toggle, whole } from "../../io/fields.ts";
 import { setting, text } from "../../io/flag-help.ts";
+import { modelSettings } from "../../llm/settings.ts";
 import { dataSettings } from "../../runs/data.ts";
-import { commonSettings, modelSettings } from "../../runs/settings.ts";
+import { commonSettings } from "../../runs/settings.ts";
 import { MAX_POIS, MAX_SIZE } from "./city.ts";
 
 /** The defaults are the city that soda-nano-city knows. */

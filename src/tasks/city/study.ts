@@ -2,16 +2,18 @@
  * `soda city eval`. It asks for a whole route in one reply. The loop would end an episode at its
  * first impossible leg, and the paper's measures also score the legs after that.
  */
+
 import { resolve } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { InputError, messageOf } from "../../core/errors.ts";
 import type { ModelInfo } from "../../core/model.ts";
 import { Resources } from "../../core/resources.ts";
 import { elapsedMs } from "../../core/rows.ts";
+import { isServer } from "../../llm/backends.ts";
+import { mismatchNotices, openModel } from "../../llm/open.ts";
 import { LOGS, RunFolder, refuseExistingRun } from "../../records/run-folder.ts";
 import { increment } from "../../records/statistics.ts";
 import type { RunSummary } from "../../runs/events.ts";
-import { isServer, mismatchNotices, openModel } from "../../runs/open-model.ts";
 import type { RunOptions } from "../../runs/run.ts";
 import { describeStudy } from "../../runs/run-info.ts";
 import { makeCity } from "./city.ts";

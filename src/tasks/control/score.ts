@@ -1,11 +1,11 @@
 import type { EpisodeRecord, StepRecord } from "../../core/rows.ts";
 import { type RateSummary, rateOf, Sample, type SampleSummary } from "../../records/statistics.ts";
 import type { Scorer } from "../../runs/task.ts";
-import { CONTROL_TASKS, type ControlTask, hasMany } from "./rules/names.ts";
+import { CONTROL_CATEGORIES, type ControlCategory, hasMany } from "./rules/names.ts";
 
 /** The control world's own fields in `episodes.jsonl`. */
 export interface ControlFacts {
-  readonly task: ControlTask;
+  readonly task: ControlCategory;
   /** The file's base name, and the line of the first agent's row. */
   readonly map?: string;
   readonly mapLine?: number;
@@ -20,7 +20,7 @@ export interface ControlFacts {
   readonly optimalLength?: number;
 }
 
-export interface ControlTaskScore {
+export interface CategoryScore {
   readonly success: RateSummary;
   /** Of solved trials, and the teacher's on those same trials. */
   readonly steps: SampleSummary;
@@ -30,12 +30,12 @@ export interface ControlTaskScore {
 }
 
 export interface ControlScore {
-  readonly tasks: Partial<Record<ControlTask, ControlTaskScore>>;
+  readonly tasks: Partial<Record<ControlCategory, CategoryScore>>;
 }
 
 export class ControlScorer implements Scorer<ControlFacts, ControlScore> {
   readonly #tasks = new Map<
-    ControlTask,
+    ControlCategory,
     { trials: number; shortest: number; own: Sample; teacher: Sample }
   >();
 
@@ -55,11 +55,11 @@ export class ControlScorer implements Scorer<ControlFacts, ControlScore> {
   }
 
   result(): ControlScore {
-    const scores = CONTROL_TASKS.flatMap((name) => {
+    const scores = CONTROL_CATEGORIES.flatMap((name) => {
       const task = this.#tasks.get(name);
       if (!task) return [];
       const steps = task.own.summary();
-      const score: ControlTaskScore = {
+      const score: CategoryScore = {
         success: rateOf(steps.count, task.trials),
         steps,
         teacherSteps: task.teacher.summary(),

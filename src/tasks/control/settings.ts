@@ -3,8 +3,8 @@ import { whole } from "../../io/fields.ts";
 import { setting } from "../../io/flag-help.ts";
 import { commonSettings } from "../../runs/settings.ts";
 import { mazeSettings, shapeOf } from "../maze/settings.ts";
-import { taskList } from "../spod/categories.ts";
-import { CONTROL_TASKS, hasMany, MAX_AGENTS, MIN_SIDE } from "./rules/names.ts";
+import { categoryList } from "../spod/categories.ts";
+import { CONTROL_CATEGORIES, hasMany, MAX_AGENTS, MIN_SIDE } from "./rules/names.ts";
 
 export const DEFAULT_TRIALS = 50;
 export const DEFAULT_SIZE = "3-9";
@@ -13,9 +13,9 @@ const maze = mazeSettings.shape;
 
 export const controlSettings = z
   .strictObject({
-    tasks: setting(taskList(CONTROL_TASKS).optional(), {
+    tasks: setting(categoryList(CONTROL_CATEGORIES).optional(), {
       value: "names",
-      text: `some of ${CONTROL_TASKS.join(",")} (default: all)`,
+      text: `some of ${CONTROL_CATEGORIES.join(",")} (default: all)`,
       many: true,
     }),
     trials: setting(whole(1, 1_000_000).optional(), {
@@ -56,7 +56,7 @@ export const controlSettings = z
     }
     const { rows, cols } = shapeOf({ size: settings.size ?? DEFAULT_SIZE });
     if (Math.min(rows[0], cols[0]) < MIN_SIDE) refuse("size", `a side is at least ${MIN_SIDE}`);
-    if (settings.agents === 1 && (settings.tasks ?? CONTROL_TASKS).some(hasMany))
+    if (settings.agents === 1 && (settings.tasks ?? CONTROL_CATEGORIES).some(hasMany))
       refuse("agents", "MCF and MCO have at least 2; for one agent, choose the tasks FOP and OP");
   });
 

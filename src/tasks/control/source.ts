@@ -6,7 +6,7 @@ import { loadMaps } from "../maze/maps/load.ts";
 import { Grid, sameCell, spellCell } from "../maze/rules/grid.ts";
 import { shapeOf } from "../maze/settings.ts";
 import { agentsIn, generateProblem, obstaclesIn, type Problem } from "./rules/generate.ts";
-import { CONTROL_TASKS } from "./rules/names.ts";
+import { CONTROL_CATEGORIES } from "./rules/names.ts";
 import { planFor } from "./rules/planner.ts";
 import { type ControlState, isSolved } from "./rules/rules.ts";
 import { type ControlSettings, DEFAULT_SIZE, DEFAULT_TRIALS } from "./settings.ts";
@@ -24,7 +24,7 @@ export interface ControlSource {
 
 function generated(settings: ControlSettings): ControlSource {
   const {
-    tasks = CONTROL_TASKS,
+    tasks = CONTROL_CATEGORIES,
     trials = DEFAULT_TRIALS,
     size = DEFAULT_SIZE,
     density,

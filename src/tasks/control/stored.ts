@@ -3,7 +3,7 @@ import type { StepRecord } from "../../core/rows.ts";
 import { meanFigure, rateFigure } from "../../records/figures.ts";
 import type { StoredWorld } from "../../records/stored-world.ts";
 import type { RunSummary } from "../../runs/events.ts";
-import { mazeStateOf } from "../maze/stored.ts";
+import { mazeStateOf } from "../maze/rules/world.ts";
 import { planFor } from "./rules/planner.ts";
 import { applyMoves, type ControlState, isSolved, type Moves, movesIn } from "./rules/rules.ts";
 import { teachControl } from "./rules/teacher.ts";
@@ -12,7 +12,7 @@ import { type ControlScore, ControlScorer } from "./score.ts";
 
 function stateOf(step: StepRecord): ControlState {
   const { agents, goals } = step.state as ControlState;
-  return { grid: mazeStateOf(step).grid, agents, goals };
+  return { grid: mazeStateOf(step.state).grid, agents, goals };
 }
 
 export const storedControl: StoredWorld<ControlState, Moves> = {

@@ -3,7 +3,7 @@ import { at, Fault } from "../../core/errors.ts";
 import { VirtualBody } from "../../core/virtual-body.ts";
 import type { Task } from "../../runs/task.ts";
 import { movesAt, type Plan, planAfter, planFor, startsOf, stepsIn } from "./rules/planner.ts";
-import { type ControlState, lengthOf, type Moves, movesIn, taskOf } from "./rules/rules.ts";
+import { type ControlState, categoryOf, lengthOf, type Moves, movesIn } from "./rules/rules.ts";
 import { lengthToGo, regretOf, tidy } from "./rules/solver.ts";
 import { controlWorld } from "./rules/world.ts";
 import { type ControlFacts, type ControlScore, ControlScorer } from "./score.ts";
@@ -60,7 +60,7 @@ export function controlTask(
       // A run that goes on from a recorded step has a start of its own, which may have no plan.
       const plan = planFor(start) ?? source.problem(record.episode).plan;
       return {
-        task: taskOf(start),
+        task: categoryOf(start),
         ...source.origin(record.episode),
         rows: grid.rows,
         cols: grid.cols,

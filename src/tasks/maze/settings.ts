@@ -1,14 +1,13 @@
 import { z } from "zod";
 import { decimal, toggle, whole } from "../../io/fields.ts";
 import { setting, text } from "../../io/flag-help.ts";
-import { topic } from "../../io/mqtt/settings.ts";
 import { dataSettings } from "../../runs/data.ts";
 import { commonSettings, MAX_EPISODES } from "../../runs/settings.ts";
+import { armSettings } from "./arm/settings.ts";
 import { type MazeShape, MIN_FREE_CELLS, obstacleRange, type Range } from "./rules/generate.ts";
 import { MAX_SIDE } from "./rules/grid.ts";
 
 export const DEFAULT_TRIALS = 50;
-export const REAL_ARM_SPEED = 0.25;
 const DEFAULT_SIZE = 5;
 const MAX_DENSITY = 0.8;
 
@@ -138,30 +137,7 @@ export const mazeSettings = z
         many: true,
       },
     ),
-    robot: setting(text().default("ur5e-sim"), {
-      value: "file",
-      text: "a robot file, a bundled name, or none for a bare grid",
-      input: true,
-    }),
-    realTime: setting(toggle().default(false), { text: "simulated motions take their real time" }),
-    speed: setting(decimal(0.01, 1).optional(), {
-      value: "share",
-      text: `of the robot file's speeds (default: ${REAL_ARM_SPEED} for a real arm, else 1)`,
-    }),
-    dryRun: setting(toggle().default(false), {
-      text: "plan and print every motion, and move nothing",
-    }),
-    thinkAhead: setting(toggle().default(true), {
-      text: "wait for each motion to end before deciding",
-    }),
-    perception: setting(topic().optional(), {
-      value: "topic",
-      text: "an MQTT topic that gives the object, target and obstacles",
-    }),
-    perceptionMaxAge: setting(decimal(0.05, 600).default(1), {
-      value: "seconds",
-      text: "an older world state halts the arm",
-    }),
+    ...armSettings,
     maxSteps: setting(whole(1, 1_000_000).optional(), {
       value: "n",
       text: "step limit (default: four times the number of cells)",
@@ -210,12 +186,4 @@ export function stepLimit(
   { rows, cols }: { readonly rows: number; readonly cols: number },
 ): number {
   return maxSteps ?? 4 * rows * cols;
-}
-
-/** Whether motion takes real time. */
-export function isTimed(
-  { realTime, dryRun }: MazeSettings,
-  robot: { readonly ros?: object | undefined } | null | undefined,
-): boolean {
-  return realTime || (robot?.ros !== undefined && !dryRun);
 }

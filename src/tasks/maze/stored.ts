@@ -3,7 +3,6 @@ import { runEpisode } from "../../core/episode.ts";
 import { at } from "../../core/errors.ts";
 import { randomPolicy } from "../../core/policies/baselines.ts";
 import { Random } from "../../core/random.ts";
-import type { StepRecord } from "../../core/rows.ts";
 import { VirtualBody } from "../../core/virtual-body.ts";
 import { meanFigure, rateFigure } from "../../records/figures.ts";
 import type { StoredEpisode } from "../../records/read-episodes.ts";
@@ -12,24 +11,16 @@ import type { StoredWorld } from "../../records/stored-world.ts";
 import { successOf } from "../../records/tally.ts";
 import type { RunInfo, RunSummary } from "../../runs/events.ts";
 import type { MazePicture, Table } from "../../viewer/view.ts";
-import { type Cell, Grid } from "./rules/grid.ts";
+import { isTimed } from "./arm/settings.ts";
+import type { Cell } from "./rules/grid.ts";
 import { applyAction, type MazeAction, type MazeState } from "./rules/rules.ts";
 import { bestActions, stepsToGo } from "./rules/solver.ts";
-import { mazeWorld } from "./rules/world.ts";
+import { mazeStateOf, mazeWorld } from "./rules/world.ts";
 import { type MazeScore, MazeScorer } from "./score.ts";
-import { isTimed, type MazeSettings, stepLimit } from "./settings.ts";
+import { type MazeSettings, stepLimit } from "./settings.ts";
 import { mazeTeacher } from "./teacher.ts";
 
 type Recorded = Pick<MazePicture, "grid" | "arm" | "object" | "target" | "holding">;
-
-export function mazeStateOf({ state }: StepRecord): MazeState {
-  const { grid: lines, ...rest } = state as Recorded;
-  const obstacles = lines.flatMap((line, row) =>
-    [...line.matchAll(/#/g)].map(({ index }): Cell => [row, index]),
-  );
-  const grid = new Grid(lines.length, at(lines, 0).length, obstacles);
-  return { ...rest, grid, delivered: false };
-}
 
 function shortestFrom(start: MazeState): Cell[] {
   const cells = [start.arm];
@@ -48,7 +39,7 @@ async function baselines(
 ): Promise<string[][]> {
   const [solver, random] = [new Sample(), new Sample()];
   for (const { episode, steps } of sample) {
-    const start = mazeStateOf(at(steps, 0));
+    const start = mazeStateOf(at(steps, 0).state);
     const maxSteps = stepLimit(settings, start.grid);
     const { record } = await runEpisode({
       episode,
@@ -84,7 +75,7 @@ export function storedMaze(run: RunInfo): StoredWorld<MazeState, MazeAction> {
   const takesTime = isTimed(settings, robot);
   return {
     world: mazeWorld,
-    stateAt: (_, step) => mazeStateOf(step),
+    stateAt: (_, step) => mazeStateOf(step.state),
     contradiction({ steps }, { step }, after) {
       const next = steps[step + 1];
       // With perception the world may change between steps.

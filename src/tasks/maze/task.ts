@@ -1,49 +1,17 @@
-import { at, InputError } from "../../core/errors.ts";
+import { at } from "../../core/errors.ts";
 import type { ModelInfo } from "../../core/model.ts";
 import { VirtualBody } from "../../core/virtual-body.ts";
-import { openRig } from "../../robot/rigs/open.ts";
-import { isUntaught, type Robot } from "../../robot/robot.ts";
-import { readWorkcell } from "../../robot/robot-file.ts";
-import type { Workcell } from "../../robot/workcell.ts";
+import { BUILT_IN_RIGS } from "../../robot/rigs/open.ts";
 import type { Task } from "../../runs/task.ts";
-import { ArmBody } from "./arm/body.ts";
+import { isTimed } from "./arm/settings.ts";
+import { mazeArm } from "./arm/setup.ts";
 import type { Cell, Grid } from "./rules/grid.ts";
 import { type MazeAction, type MazeState, startOf } from "./rules/rules.ts";
 import { bestActions, regretOf, stepsToGo } from "./rules/solver.ts";
 import { mazeWorld } from "./rules/world.ts";
 import { type MazeFacts, type MazeScore, MazeScorer } from "./score.ts";
-import { isTimed, type MazeSettings, REAL_ARM_SPEED, stepLimit } from "./settings.ts";
+import { type MazeSettings, stepLimit } from "./settings.ts";
 import { mazeSource } from "./source.ts";
-
-/** Refuses what must not, or cannot, be done with this robot. */
-function workcellFor(settings: MazeSettings, grids: readonly Grid[]): Workcell | undefined {
-  const workcell =
-    settings.robot.toLowerCase() === "none" ? undefined : readWorkcell(settings.robot);
-  const robot = workcell?.robot;
-  const needsArm = robot?.ros !== undefined || settings.perception !== undefined || settings.dryRun;
-  if (!workcell || !robot) {
-    if (needsArm) throw new InputError("perception and a dry run need a robot");
-    return undefined;
-  }
-  const large = grids.find((grid) => !fits(grid, robot));
-  if (needsArm && large) {
-    throw new InputError(
-      `a ${large.rows}x${large.cols} maze does not fit the ${robot.grid.rows}x${robot.grid.cols} table of ${robot.name}`,
-    );
-  }
-  if (needsArm && settings.parallel > 1)
-    throw new InputError(`parallel: there is one table for ${robot.name}, so it must be 1`);
-  if (isUntaught(robot) && !settings.dryRun) {
-    throw new InputError(
-      `the table of ${robot.name} has not been taught; run \`soda calibrate\`, or try --dry-run`,
-    );
-  }
-  return workcell.slowed(settings.speed ?? (robot.ros ? REAL_ARM_SPEED : 1));
-}
-
-function fits({ rows, cols }: Grid, robot: Robot): boolean {
-  return rows <= robot.grid.rows && cols <= robot.grid.cols;
-}
 
 /** Read from the GGUF's own metadata, so it works for any specialist. */
 function coverageNotices({ name, trainedFor }: ModelInfo, grids: readonly Grid[]): string[] {
@@ -65,10 +33,7 @@ export function mazeTask(
   settings: MazeSettings,
 ): Task<MazeState, MazeAction, MazeFacts, MazeScore> {
   const source = mazeSource(settings);
-  const workcell = workcellFor(settings, source.extremes);
-  const robot = workcell?.robot;
-  const fitsTable = (grid: Grid): boolean => robot !== undefined && fits(grid, robot);
-  const takesTime = isTimed(settings, robot);
+  const arm = mazeArm(settings, source.extremes, new Map(Object.entries(BUILT_IN_RIGS)));
   const fullest = source.extremes.reduce((a, b) =>
     b.obstacles.length > a.obstacles.length ? b : a,
   );
@@ -77,45 +42,34 @@ export function mazeTask(
   return {
     world: mazeWorld,
     episodes: source.count,
-    isPhysical: robot?.ros !== undefined || settings.perception !== undefined,
+    isPhysical: arm?.isPhysical ?? false,
     bundledModel: "soda-nano-maze",
     longestPrompt: mazeWorld.describe(startOf(fullest, corner, corner, corner)),
     about: {
       inputsSha256: source.inputsSha256,
-      robot: robot ? { ...robot, jointOrigins: workcell?.calibration } : null,
+      robot: arm?.about ?? null,
     },
     notices: (model) => [
       ...source.notices,
-      ...(robot?.ros && !robot.gripper
-        ? [`the gripper of ${robot.name} is simulated, so no real object is moved`]
-        : []),
-      ...(robot?.ros && !robot.ros.mockHardware && !robot.calibration
-        ? [`${robot.name} has no calibration file, so its positions can be centimetres off`]
-        : []),
+      ...(arm?.notices ?? []),
       ...(model ? coverageNotices(model, source.extremes) : []),
-      ...(robot && !source.extremes.every(fitsTable)
-        ? [
-            `mazes larger than the ${robot.grid.rows}x${robot.grid.cols} table of ${robot.name} run on a bare grid, with no arm`,
-          ]
-        : []),
     ],
     setup(episode) {
       const start = source.maze(episode);
       const maxSteps = stepLimit(settings, start.grid);
       return { start, maxSteps, maxVisits: settings.maxVisits };
     },
-    async openLane(site) {
-      const rig = workcell && (await openRig(workcell, settings, site));
-      const arm = workcell && rig && new ArmBody(workcell, rig);
+    async openLane(surroundings) {
+      const station = await arm?.open(surroundings);
       const bareGrid = new VirtualBody(mazeWorld);
       return {
-        bodyFor: ({ grid }) => (arm && fitsTable(grid) ? arm : bareGrid),
+        bodyFor: (start) => station?.bodyFor?.(start, 0) ?? bareGrid,
         solve: ({ state }) => at(bestActions(state), 0),
         regretOf,
-        thinkAhead: settings.thinkAhead && takesTime,
-        outline: workcell && rig && (() => workcell.outlineOf(rig.arm.joints())),
-        sink: rig?.sink,
-        close: async () => rig?.close(),
+        thinkAhead: station?.thinkAhead ?? false,
+        outline: station?.outline?.bind(station),
+        sink: (event) => event.type === "step" && station?.onStep?.(event.step),
+        close: async () => station?.close?.(),
       };
     },
     factsOf: ({ start }, { record }) => ({
@@ -123,12 +77,9 @@ export function mazeTask(
       rows: start.grid.rows,
       cols: start.grid.cols,
       obstacles: start.grid.obstacles.length,
-      body:
-        robot && fitsTable(start.grid)
-          ? `${robot.name}${settings.dryRun ? " (dry run)" : ""}`
-          : "grid",
+      body: arm?.nameFor(start.grid) ?? "grid",
       optimalSteps: stepsToGo(start),
     }),
-    createScorer: () => new MazeScorer(takesTime),
+    createScorer: () => new MazeScorer(isTimed(settings, arm?.about)),
   };
 }

@@ -4,7 +4,7 @@ import { at, inputErrorAt } from "../../core/errors.ts";
 import { filledLines, readText } from "../../io/text.ts";
 import { readEpisodes } from "../../records/read-episodes.ts";
 import { readStoredRun } from "../../records/run-files.ts";
-import { mazeStateOf } from "../maze/stored.ts";
+import { mazeStateOf } from "../maze/rules/world.ts";
 import type { Path } from "./history.ts";
 import { type Column, idOf, readTable } from "./table.ts";
 import { readTime } from "./times.ts";
@@ -88,7 +88,7 @@ async function fromMazeRun(folder: string): Promise<Input> {
   const input: Input = { trips: [], pois: new Map() };
   for await (const { steps } of readEpisodes(folder)) {
     const cells = steps.flatMap((step, i) => [
-      ...(i === 0 ? [mazeStateOf(step).arm.join()] : []),
+      ...(i === 0 ? [mazeStateOf(step.state).arm.join()] : []),
       ...(/^move\((.*)\)$/.exec(step.action ?? "")?.slice(1) ?? []),
     ]);
     for (const cell of cells) {

@@ -1,8 +1,9 @@
 /** The agents as questions to a language model. Nothing that they answer is trusted. */
+
 import { z } from "zod";
 import type { Call, Message } from "../../core/contracts.ts";
 import type { ModelSession } from "../../core/model.ts";
-import { withoutThinking } from "../../core/reading/reply.ts";
+import { withoutThinking } from "../../core/reading/thinking.ts";
 import { elapsedMs } from "../../core/rows.ts";
 import { type Candidate, keyOf, type Objective } from "./exact.ts";
 import type { Edge, EdgeWeights, History, Path, Query, Weights } from "./history.ts";

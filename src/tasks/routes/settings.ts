@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { decimal, oneOf, toggle, whole } from "../../io/fields.ts";
 import { setting, text } from "../../io/flag-help.ts";
+import { modelSettings } from "../../llm/settings.ts";
 import { dataSettings } from "../../runs/data.ts";
-import { commonSettings, modelSettings } from "../../runs/settings.ts";
+import { commonSettings } from "../../runs/settings.ts";
 
 const kind = oneOf(["exact", "model", "off"]);
 const agent = (job: string): z.ZodOptional<typeof kind> =>

@@ -31,7 +31,7 @@ function fileIn(folder: string): string[] {
   return name === undefined ? [] : [join(folder, name)];
 }
 
-const taskOf = (file: string): string => basename(dirname(resolve(file)));
+const categoryOf = (file: string): string => basename(dirname(resolve(file)));
 
 function filesAt(path: string): string[] {
   if (!statSync(path, { throwIfNoEntry: false }))
@@ -48,9 +48,9 @@ function filesAt(path: string): string[] {
       `holds no TASK/${FILE}; give the folder that holds SPACE's tasks`,
     );
   const twice = files.find(
-    (file, i) => files.findIndex((other) => taskOf(other) === taskOf(file)) < i,
+    (file, i) => files.findIndex((other) => categoryOf(other) === categoryOf(file)) < i,
   );
-  if (twice) throw inputErrorAt({ file: twice }, `a second task is named ${taskOf(twice)}`);
+  if (twice) throw inputErrorAt({ file: twice }, `a second task is named ${categoryOf(twice)}`);
   return files;
 }
 
@@ -86,13 +86,13 @@ function readQuestions(file: string): QuestionFile {
       throw refuse(`its answer is nested more than ${MAX_DEPTH - 1} levels deep`);
     return [{ item, question: parts.join("\n"), key }];
   });
-  return { task: taskOf(file), questions, skipped: rows.length - questions.length };
+  return { task: categoryOf(file), questions, skipped: rows.length - questions.length };
 }
 
 /** Only the files of the `wanted` tasks are read. */
 export function readSpace(path: string, wanted: readonly string[] | undefined): QuestionFile[] {
   const files = filesAt(path);
-  const tasks = files.map(taskOf);
+  const tasks = files.map(categoryOf);
   const names =
     wanted?.map((name) => (tasks.includes(name) ? name : canonicalKey(name, tasks))) ?? tasks;
   const unknown = names.find((name) => !tasks.includes(name));
@@ -100,5 +100,5 @@ export function readSpace(path: string, wanted: readonly string[] | undefined): 
     throw new InputError(
       `tasks: ${path} has no task ${unknown ?? "without a name"}; it has ${tasks.join(", ")}`,
     );
-  return files.filter((file) => names.includes(taskOf(file))).map(readQuestions);
+  return files.filter((file) => names.includes(categoryOf(file))).map(readQuestions);
 }

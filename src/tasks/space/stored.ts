@@ -1,4 +1,4 @@
-import { type AccuracyScore } from "../../records/accuracy.ts";
+import type { AccuracyScore } from "../../records/accuracy.ts";
 import { shareFigure } from "../../records/figures.ts";
 import type { StoredWorld } from "../../records/stored-world.ts";
 import type { RunInfo, RunSummary } from "../../runs/events.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-export type TaskList<Name> = z.ZodType<Name[], string | readonly string[]>;
+export type CategoryList<Name> = z.ZodType<Name[], string | readonly string[]>;
 
 /** Names parted by commas or spaces, or a list of them. */
 export function namesIn(given: string | readonly string[]): string[] {
@@ -11,7 +11,10 @@ export const someNames = (): z.ZodType<string | readonly string[], string | read
   z.union([z.string(), z.array(z.string())], { error: "expected names, parted by commas" });
 
 /** The result keeps the order of `known`, so that one choice of tasks is always the same run. */
-export function taskList<Name extends string>(known: readonly Name[], hint = ""): TaskList<Name> {
+export function categoryList<Name extends string>(
+  known: readonly Name[],
+  hint = "",
+): CategoryList<Name> {
   return someNames().transform((given, context) => {
     const names = namesIn(given).map((name) => name.toUpperCase());
     const unknown = names.find((name) => !known.some((task) => task === name));

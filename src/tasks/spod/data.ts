@@ -6,7 +6,7 @@ import type { Example, Word } from "../../core/teaching/example.ts";
 import { STAGE_HEADINGS } from "../../core/teaching/stages.ts";
 import { vocabularyOf, wholeNumbers } from "../../core/teaching/vocabulary.ts";
 import { controlExample, controlValues } from "../control/rules/examples.ts";
-import { CONTROL_TASKS, type ControlTask } from "../control/rules/names.ts";
+import { CONTROL_CATEGORIES, type ControlCategory } from "../control/rules/names.ts";
 import { type Lessons, spodExample, spodValues } from "./rules/examples.ts";
 import { CATEGORIES, type Category, type spodDataSettings } from "./settings.ts";
 
@@ -15,8 +15,8 @@ const MAX_FLAWED = 3;
 /** Enough examples of a task to meet each of its phrases. */
 const PHRASE_EXAMPLES = 300;
 
-const isControl = (task: Category): task is ControlTask =>
-  CONTROL_TASKS.some((name) => name === task);
+const isControl = (task: Category): task is ControlCategory =>
+  CONTROL_CATEGORIES.some((name) => name === task);
 
 /** An example that fails a check is dropped, and another is drawn. */
 function checkedExample(task: Category, lessons: Lessons, random: Random): Example {

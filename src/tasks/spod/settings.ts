@@ -3,19 +3,22 @@ import { whole } from "../../io/fields.ts";
 import { setting } from "../../io/flag-help.ts";
 import { dataSettings } from "../../runs/data.ts";
 import { commonSettings } from "../../runs/settings.ts";
-import { CONTROL_TASKS } from "../control/rules/names.ts";
-import { taskList } from "./categories.ts";
-import { DIALOGUE_TURNS, SPOD_TASKS } from "./rules/names.ts";
+import { CONTROL_CATEGORIES } from "../control/rules/names.ts";
+import { categoryList } from "./categories.ts";
+import { DIALOGUE_TURNS, SPOD_CATEGORIES } from "./rules/names.ts";
 
-export const CATEGORIES = [...SPOD_TASKS, ...CONTROL_TASKS] as const;
+export const CATEGORIES = [...SPOD_CATEGORIES, ...CONTROL_CATEGORIES] as const;
 export type Category = (typeof CATEGORIES)[number];
 
 export const spodSettings = z.strictObject({
-  tasks: setting(taskList(SPOD_TASKS, "; `soda control` runs the control tasks").optional(), {
-    value: "names",
-    text: `some of ${SPOD_TASKS.join(",")} (default: all)`,
-    many: true,
-  }),
+  tasks: setting(
+    categoryList(SPOD_CATEGORIES, "; `soda control` runs the control tasks").optional(),
+    {
+      value: "names",
+      text: `some of ${SPOD_CATEGORIES.join(",")} (default: all)`,
+      many: true,
+    },
+  ),
   items: setting(whole(1, 100_000).default(100), {
     value: "n",
     text: "questions or dialogues for each task",
@@ -26,7 +29,7 @@ export const spodSettings = z.strictObject({
 export type SpodSettings = z.output<typeof spodSettings>;
 
 export const spodDataSettings = z.strictObject({
-  tasks: setting(taskList(CATEGORIES).optional(), {
+  tasks: setting(categoryList(CATEGORIES).optional(), {
     value: "names",
     text: `some of ${CATEGORIES.join(",")} (default: all)`,
     many: true,

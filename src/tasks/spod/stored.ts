@@ -6,11 +6,11 @@ import type { StoredWorld } from "../../records/stored-world.ts";
 import type { RunSummary } from "../../runs/events.ts";
 import type { Table } from "../../viewer/view.ts";
 import type { Turn } from "./rules/item.ts";
-import { LETTERS, SPOD_TASKS, type SpodTask } from "./rules/names.ts";
+import { LETTERS, SPOD_CATEGORIES, type SpodCategory } from "./rules/names.ts";
 import { type SpodAction, type SpodState, spodWorld, turnOf } from "./rules/world.ts";
 import { marksOf } from "./task.ts";
 
-/** From the SODA paper's table 2, in percent and in the order of `SPOD_TASKS`. */
+/** From the SODA paper's table 2, in percent and in the order of `SPOD_CATEGORIES`. */
 const PAPER = {
   "Qwen3-4B": [93.8, 66.3, 95.7, 89.8, 98.4, 91.9, 73.6, 87.9, 42.1, 38.3, 54.7, 34.3, 34.5],
   "SODA-4B": [99.5, 82.1, 97.3, 88.9, 100, 93.6, 98.3, 98.6, 46.7, 60.3, 59.4, 31.4, 76.8],
@@ -35,7 +35,9 @@ function besidePaper({ tasks }: AccuracyScore): Table {
       name,
       shareFigure(task.accuracy, task.accuracyCi95),
       task.turns > task.items ? shareFigure(task.lastTurnAccuracy, task.lastTurnAccuracyCi95) : "",
-      ...Object.values(PAPER).map((row) => `${row[SPOD_TASKS.indexOf(name as SpodTask)]}%`),
+      ...Object.values(PAPER).map(
+        (row) => `${row[SPOD_CATEGORIES.indexOf(name as SpodCategory)]}%`,
+      ),
     ]),
     note: "Guessing scores 25%. The paper's figures (its table 2) come from its authors' items, which are not published. This run's items are a regeneration, with other wording and other wrong options.",
   };
@@ -73,7 +75,7 @@ export const storedSpod: StoredWorld<SpodState, SpodAction> = {
     };
   },
   regretUnit: "marks",
-  createScorer: () => new AccuracyScorer(SPOD_TASKS),
+  createScorer: () => new AccuracyScorer(SPOD_CATEGORIES),
   yardsticks: async (summary) => [besidePaper(summary as RunSummary & AccuracyScore)],
   forContinuing: {},
 };

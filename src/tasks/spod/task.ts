@@ -5,7 +5,7 @@ import { VirtualBody } from "../../core/virtual-body.ts";
 import { type AccuracyScore, AccuracyScorer, type Marks } from "../../records/accuracy.ts";
 import type { Task } from "../../runs/task.ts";
 import { drawItem } from "./rules/item.ts";
-import { SPOD_TASKS, type SpodTask, UNANSWERED } from "./rules/names.ts";
+import { SPOD_CATEGORIES, type SpodCategory, UNANSWERED } from "./rules/names.ts";
 import { askedIn, dialogueOf } from "./rules/prompt.ts";
 import {
   choose,
@@ -21,7 +21,7 @@ import type { SpodSettings } from "./settings.ts";
 const MEASURED_ITEMS = 8;
 
 /** An item depends on the seed, its task and its number, and not on which other tasks run. */
-export function benchItem(seed: number, task: SpodTask, item: number): SpodState {
+export function benchItem(seed: number, task: SpodCategory, item: number): SpodState {
   return startOf(task, drawItem(task, "trial", new Random("spod", seed, task, item)).turns);
 }
 
@@ -37,7 +37,7 @@ export function marksOf({ task, turns, past }: SpodState): Omit<Marks, "item"> {
 }
 
 /** Empty replies stand for the model's own, for which the context keeps room. */
-function longestPromptOf(tasks: readonly SpodTask[], seed: number): Message[] {
+function longestPromptOf(tasks: readonly SpodCategory[], seed: number): Message[] {
   const dialogues = tasks.flatMap((task) =>
     Array.from({ length: MEASURED_ITEMS }, (_, item) =>
       (benchItem(seed, task, item).script ?? []).map((turn, i) => askedIn(task, turn, i)),
@@ -52,7 +52,7 @@ function longestPromptOf(tasks: readonly SpodTask[], seed: number): Message[] {
 export function spodTask(
   settings: SpodSettings,
 ): Task<SpodState, SpodAction, Marks, AccuracyScore> {
-  const { tasks = SPOD_TASKS, items, seed } = settings;
+  const { tasks = SPOD_CATEGORIES, items, seed } = settings;
   const itemOf = (episode: number): number => Math.floor(episode / tasks.length);
   return {
     world: spodWorld,
@@ -77,6 +77,6 @@ export function spodTask(
       };
     },
     factsOf: (_, { record, state }) => ({ ...marksOf(state), item: itemOf(record.episode) }),
-    createScorer: () => new AccuracyScorer(SPOD_TASKS),
+    createScorer: () => new AccuracyScorer(SPOD_CATEGORIES),
   };
 }

@@ -112,10 +112,7 @@ test("any text is a legal move or a named refusal, and a legal one adds exactly 
           return;
         }
         accepted += 1;
-        expect(world.apply({ state, action: result } as any).game.moves).toEqual([
-          ...state.game.moves,
-          result,
-        ]);
+        expect(world.apply(state, result as any).game.moves).toEqual([...state.game.moves, result]);
       },
     ),
     { numRuns: 3000 },

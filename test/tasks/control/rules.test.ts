@@ -2,16 +2,16 @@ import { expect, test } from "vitest";
 import { Random } from "../../../src/core/random.ts";
 import { legalMoves, nextMoves } from "../../../src/tasks/control/rules/choices.ts";
 import { generateProblem, PAPER_SHAPE } from "../../../src/tasks/control/rules/generate.ts";
-import { CONTROL_TASKS } from "../../../src/tasks/control/rules/names.ts";
+import { CONTROL_CATEGORIES } from "../../../src/tasks/control/rules/names.ts";
 import { parseMoves } from "../../../src/tasks/control/rules/parse.ts";
 import { planFor } from "../../../src/tasks/control/rules/planner.ts";
 import {
+  categoryOf,
   checkMoves,
   MOVES,
   type Move,
   movesIn,
   spellMoves,
-  taskOf,
 } from "../../../src/tasks/control/rules/rules.ts";
 import { bestMoves, lengthToGo, regretOf } from "../../../src/tasks/control/rules/solver.ts";
 import { flawIn, teachControl } from "../../../src/tasks/control/rules/teacher.ts";
@@ -83,14 +83,14 @@ test("the teacher gives way in a corridor, and finds no plan where agents cannot
   expect(planFor(scene("b12a"))).toBeUndefined();
 });
 
-test.each(CONTROL_TASKS)(
+test.each(CONTROL_CATEGORIES)(
   "%s has every size from 3 to 9, and plans that the rules accept",
   (task) => {
     const sizes = new Set<number>();
     for (let i = 0; i < 50; i++) {
       const { start, plan } = generateProblem(task, PAPER_SHAPE, "trial", new Random(task, i));
       sizes.add(start.grid.rows);
-      expect([taskOf(start), start.agents.length]).toEqual([
+      expect([categoryOf(start), start.agents.length]).toEqual([
         task,
         task[0] === "M" ? start.grid.cols : 1,
       ]);
@@ -100,7 +100,7 @@ test.each(CONTROL_TASKS)(
   },
 );
 
-test.each(CONTROL_TASKS)(
+test.each(CONTROL_CATEGORIES)(
   "%s trials and training share no layout with its goals, even at 3x3",
   (task) => {
     const drawn = (split: "trial" | "training") =>

@@ -14,12 +14,16 @@ import {
 } from "../../../src/tasks/spod/rules/formulas.ts";
 import { drawItem } from "../../../src/tasks/spod/rules/item.ts";
 import { shortestPath } from "../../../src/tasks/spod/rules/kinds/graph.ts";
-import { LETTERS, SPOD_TASKS, type SpodTask } from "../../../src/tasks/spod/rules/names.ts";
+import {
+  LETTERS,
+  SPOD_CATEGORIES,
+  type SpodCategory,
+} from "../../../src/tasks/spod/rules/names.ts";
 import { parseChoice } from "../../../src/tasks/spod/rules/parse.ts";
 import { flawIn, teachItem } from "../../../src/tasks/spod/rules/teacher.ts";
 
 const near = (values: number[], digits = 2) => values.map((value) => expect.closeTo(value, digits));
-const draw = (task: SpodTask, i: number, turns?: number) =>
+const draw = (task: SpodCategory, i: number, turns?: number) =>
   drawItem(task, "trial", new Random("test", task, i), turns);
 
 test("the formulas give answers that are known by hand, or printed in the paper", () => {
@@ -48,7 +52,7 @@ test("the formulas give answers that are known by hand, or printed in the paper"
   expect(shortestPaths(square, "P", "R").map((path) => path.join(""))).toEqual(["PQR", "PTR"]);
 });
 
-test.each(SPOD_TASKS)(
+test.each(SPOD_CATEGORIES)(
   "%s: a seed repeats, and the working reaches the one right option",
   (task) => {
     expect(JSON.stringify(draw(task, 0))).toBe(JSON.stringify(draw(task, 0)));
@@ -62,7 +66,7 @@ test.each(SPOD_TASKS)(
 );
 
 test("no rule that ignores the question beats guessing", () => {
-  const turns = SPOD_TASKS.flatMap((task) =>
+  const turns = SPOD_CATEGORIES.flatMap((task) =>
     Array.from({ length: 80 }, (_, i) => draw(task, i)).flatMap((item) => item.turns.slice(-2)),
   );
   const lastNumber = (option: string) => Number(option.match(/-?[\d.]+/g)?.at(-1) ?? option.length);
@@ -103,7 +107,7 @@ test("a graph's question shows every node that its split depends on", () => {
 const other = (letter: string) => (letter === "A" ? "B" : "A");
 const bumped = (digit: string) => String((Number(digit) + 3) % 10);
 
-test.each<[SpodTask, string, (reply: string) => string]>([
+test.each<[SpodCategory, string, (reply: string) => string]>([
   ["RD", "wrong answer", (reply) => reply.replace(/.$/, other)],
   ["RD", "reasoning and answer differ", (reply) => reply.replace(/(?<=option )./, other)],
   ["OLD", "reasoning and answer differ", (reply) => reply.replace(/(?<=Decide: )\d/, bumped)],

@@ -66,7 +66,7 @@ export function chessWorld({
     parse: (reply, { game }) => parseChessReply(reply, game),
     check,
     legalActions: ({ game }) => [...game.legal],
-    apply: ({ state, action }) => ({ ...state, game: play(state.game, action) }),
+    apply: (state, action) => ({ ...state, game: play(state.game, action) }),
     ending: (state) =>
       state.solution ? puzzleEnding(state, state.solution) : gameEnding(state, maxPlies),
     spell: (move) => move,

@@ -3,7 +3,7 @@ import type { Readable } from "node:stream";
 import { at } from "../../../core/errors.ts";
 import type { ModelSession } from "../../../core/model.ts";
 import { PACKAGE_VERSION } from "../../../io/package.ts";
-import { mismatchNotices, openModel } from "../../../runs/open-model.ts";
+import { mismatchNotices, openModel } from "../../../llm/open.ts";
 import { BUNDLED_MODEL, longestPrompt } from "../model.ts";
 import { START_FEN } from "../rules/board.ts";
 import { type Game, gameFrom } from "../rules/game.ts";

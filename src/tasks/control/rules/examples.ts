@@ -7,7 +7,7 @@ import type { Example, Word } from "../../../core/teaching/example.ts";
 import { type Flaw, withoutAct } from "../../../core/teaching/stages.ts";
 import { mazeVocabulary } from "../../maze/rules/examples.ts";
 import { generateProblem, PAPER_SHAPE } from "./generate.ts";
-import type { ControlTask } from "./names.ts";
+import type { ControlCategory } from "./names.ts";
 import { planAfter, startsOf, stepsIn } from "./planner.ts";
 import { CONTROL_RULES, describeControl } from "./prompt.ts";
 import {
@@ -30,7 +30,7 @@ function afterMistake(state: ControlState, reply: string, random: Random): Messa
 
 /** One step of the teacher's plan for a new problem. */
 export function controlExample(
-  task: ControlTask,
+  task: ControlCategory,
   retryShare: number,
   random: Random,
 ): Example | Flaw {

@@ -4,7 +4,7 @@ import { type Split, splitOf } from "../../../core/teaching/split.ts";
 import { obstacleRange, type Range, targetsFor } from "../../maze/rules/generate.ts";
 import { type Cell, Grid, sameCell } from "../../maze/rules/grid.ts";
 import { waveFrom } from "../../maze/rules/solver.ts";
-import { type ControlTask, hasMany, hasObstacles } from "./names.ts";
+import { type ControlCategory, hasMany, hasObstacles } from "./names.ts";
 import { type Plan, planFor } from "./planner.ts";
 import { type ControlState, isSolved } from "./rules.ts";
 
@@ -30,7 +30,7 @@ const MAX_ATTEMPTS = 2000;
 const MAX_PLANS = 60;
 
 export function agentsIn(
-  task: ControlTask,
+  task: ControlCategory,
   { agents }: ControlShape,
   rows: number,
   cols: number,
@@ -38,7 +38,7 @@ export function agentsIn(
   return hasMany(task) ? (agents ?? Math.min(rows, cols, MOST_AGENTS_BY_DEFAULT)) : 1;
 }
 
-export function obstaclesIn(task: ControlTask, shape: ControlShape, cells: number): Range {
+export function obstaclesIn(task: ControlCategory, shape: ControlShape, cells: number): Range {
   if (!hasObstacles(task)) return [0, 0];
   const density = shape.density ?? DENSITY[hasMany(task) ? "MCO" : "OP"];
   const [min, max] = obstacleRange({ ...shape, density }, cells);
@@ -69,7 +69,7 @@ function placeAgents(grid: Grid, count: number, random: Random): ControlState | 
 
 /** The size and the obstacle count are drawn once, so that redrawing cannot favour easy ones. */
 export function generateProblem(
-  task: ControlTask,
+  task: ControlCategory,
   shape: ControlShape,
   split: Split,
   random: Random,

@@ -2,7 +2,7 @@
 import { at } from "../../../core/errors.ts";
 import type { Mistake, Rejection } from "../../../core/outcomes.ts";
 import { type Cell, type Grid, sameCell, spellCell } from "../../maze/rules/grid.ts";
-import type { ControlTask } from "./names.ts";
+import type { ControlCategory } from "./names.ts";
 
 const OFFSETS = {
   N: [-1, 0],
@@ -29,7 +29,7 @@ export interface ControlState {
   readonly goals: readonly Cell[];
 }
 
-export function taskOf({ grid, agents }: ControlState): ControlTask {
+export function categoryOf({ grid, agents }: ControlState): ControlCategory {
   const isFree = grid.obstacles.length === 0;
   return agents.length > 1 ? (isFree ? "MCF" : "MCO") : isFree ? "FOP" : "OP";
 }

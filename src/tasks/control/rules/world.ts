@@ -43,7 +43,7 @@ export const controlWorld: World<ControlState, Moves> = {
       (move) => ` ${spellMove(move, chosen.length, state.agents.length)}`,
     );
   },
-  apply: ({ state, action }) => applyMoves(state, action),
+  apply: applyMoves,
   ending: (state) => (isSolved(state) ? { outcome: "success" } : undefined),
   loopKey: ({ agents }) => agents.join(" "),
   spell: spellMoves,

@@ -77,7 +77,7 @@ export class ArmBody implements Body<MazeState, MazeAction> {
       if (kind === "pick") this.#pickedAt = cell;
       motionS += limits.gripperS + (await this.#mover.over(cell, heights.carryM, signal));
     }
-    this.#state = mazeWorld.apply(judged);
+    this.#state = mazeWorld.apply(judged.state, judged.action);
     return { report: { motionS: Number(motionS.toFixed(3)) } };
   }
 

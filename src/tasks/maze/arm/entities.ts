@@ -1,14 +1,10 @@
 /** Entities of Foxglove's `SceneUpdate`, in the frame of the arm's base. */
+import type { Stamp } from "../../../records/export/scene.ts";
 import type { Vec3 } from "../../../robot/geometry.ts";
 import type { Joints } from "../../../robot/kinematics.ts";
 import type { Workcell } from "../../../robot/workcell.ts";
 import type { Cell } from "../rules/grid.ts";
 import type { MazeState } from "../rules/rules.ts";
-
-export interface Stamp {
-  readonly sec: number;
-  readonly nsec: number;
-}
 
 const xyz = ([x, y, z]: Vec3): object => ({ x, y, z });
 const color = (r: number, g: number, b: number): object => ({ r, g, b, a: 1 });

@@ -1,6 +1,6 @@
 /** A run stores no joint angles, so its actions go through the simulator again to give them. */
 
-import { Judged } from "../../../core/judged.ts";
+import { Judged, judge } from "../../../core/judged.ts";
 import type { StepRecord } from "../../../core/rows.ts";
 import type { Joints } from "../../../robot/kinematics.ts";
 import { simulatedRig } from "../../../robot/rigs/open.ts";
@@ -8,10 +8,9 @@ import type { Robot } from "../../../robot/robot.ts";
 import { durationOf, sample, type Trajectory } from "../../../robot/trajectory.ts";
 import { Workcell } from "../../../robot/workcell.ts";
 import type { RunInfo } from "../../../runs/events.ts";
-import { mazeWorld } from "../rules/world.ts";
-import { type MazeSettings, REAL_ARM_SPEED } from "../settings.ts";
-import { mazeStateOf } from "../stored.ts";
+import { mazeStateOf, mazeWorld } from "../rules/world.ts";
 import { ArmBody } from "./body.ts";
+import { type ArmSettings, REAL_ARM_SPEED } from "./settings.ts";
 
 export const SAMPLE_S = 0.05;
 
@@ -34,14 +33,14 @@ export class ArmMotion {
   static of(run: RunInfo): ArmMotion | undefined {
     const { robot } = run as { robot?: Robot & { jointOrigins?: Workcell["calibration"] } };
     if (!robot) return undefined;
-    const { speed = robot.ros ? REAL_ARM_SPEED : 1 } = run.settings as MazeSettings;
+    const { speed = robot.ros ? REAL_ARM_SPEED : 1 } = run.settings as Partial<ArmSettings>;
     return new ArmMotion(new Workcell(robot, robot.jointOrigins).slowed(speed));
   }
 
   /** Travels to the start of the episode that `first` opens. */
   async reset(first: StepRecord): Promise<Joints[]> {
     await this.#body.halt();
-    await this.#body.reset(mazeStateOf(first), new AbortController().signal, () => {});
+    await this.#body.reset(mazeStateOf(first.state), new AbortController().signal, () => {});
     return this.#samples();
   }
 
@@ -49,7 +48,7 @@ export class ArmMotion {
   async act({ action }: StepRecord): Promise<Joints[]> {
     const state = await this.#body.observe();
     const answer = mazeWorld.parse(`Act: ${action}`, state);
-    const judged = answer.rejection ?? Judged.by(mazeWorld, state, answer.action);
+    const judged = answer.rejection ?? judge(mazeWorld, state, answer.action);
     if (judged instanceof Judged) await this.#body.act(judged, new AbortController().signal);
     return this.#samples();
   }

@@ -1,7 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import { z } from "zod";
 import { Fault } from "../../../core/errors.ts";
-import type { Broker, BrokerMessage, Site } from "../../../core/surroundings.ts";
+import type { Broker, BrokerMessage, Surroundings } from "../../../core/surroundings.ts";
 import type { Perception, Scene } from "../../../robot/rig.ts";
 import { MAX_SIDE } from "../rules/grid.ts";
 
@@ -32,12 +32,16 @@ export class MqttPerception implements Perception {
     this.#maxAgeS = maxAgeS;
   }
 
-  static async open(site: Site, topic: string, maxAgeS: number): Promise<MqttPerception> {
-    if (!site.broker) throw new Fault("perception needs a broker");
-    const perception = new MqttPerception(site.broker, maxAgeS);
-    await site.broker.subscribe(topic, (message) => {
+  static async open(
+    surroundings: Surroundings,
+    topic: string,
+    maxAgeS: number,
+  ): Promise<MqttPerception> {
+    if (!surroundings.broker) throw new Fault("perception needs a broker");
+    const perception = new MqttPerception(surroundings.broker, maxAgeS);
+    await surroundings.broker.subscribe(topic, (message) => {
       const flaw = perception.#take(message);
-      if (flaw !== undefined) site.warnOnce(`ignored a message on ${topic}: ${flaw}`);
+      if (flaw !== undefined) surroundings.warnOnce(`ignored a message on ${topic}: ${flaw}`);
     });
     for (
       const deadline = performance.now() + FIRST_SCENE_TIMEOUT_MS;

@@ -1,5 +1,6 @@
 import type { World } from "../../../core/contracts.ts";
-import { type Cell, sameCell } from "./grid.ts";
+import { at } from "../../../core/errors.ts";
+import { type Cell, Grid, sameCell } from "./grid.ts";
 import { parseMazeReply } from "./parse.ts";
 import { describeMaze, MAZE_PROMPT_VERSION } from "./prompt.ts";
 import {
@@ -31,7 +32,7 @@ export const mazeWorld: World<MazeState, MazeAction> = {
   parse: parseMazeReply,
   check: checkAction,
   legalActions,
-  apply: ({ state, action }) => applyAction(state, action),
+  apply: applyAction,
   ending: ({ delivered }) => (delivered ? { outcome: "success" } : undefined),
   loopKey: ({ grid, arm, object, target, holding }) =>
     [arm, holding, object, target, grid.key].join(" "),
@@ -45,3 +46,13 @@ export const mazeWorld: World<MazeState, MazeAction> = {
   }),
   draw,
 };
+
+/** The state that `record` stored. */
+export function mazeStateOf(recorded: unknown): MazeState {
+  const { grid: lines, ...rest } = recorded as Omit<MazeState, "grid"> & { grid: string[] };
+  const obstacles = lines.flatMap((line, row) =>
+    [...line.matchAll(/#/g)].map(({ index }): Cell => [row, index]),
+  );
+  const grid = new Grid(lines.length, at(lines, 0).length, obstacles);
+  return { ...rest, grid, delivered: false };
+}

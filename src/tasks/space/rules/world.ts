@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { World } from "../../../core/contracts.ts";
 import type { Rejection } from "../../../core/outcomes.ts";
-import { withoutThinking } from "../../../core/reading/reply.ts";
+import { withoutThinking } from "../../../core/reading/thinking.ts";
 import { lastObjectIn } from "./parse.ts";
 
 /** Any JSON value but null. */
@@ -49,7 +49,7 @@ export const spaceWorld: World<SpaceState, SpaceAnswer> = {
   },
   check: () => undefined,
   legalActions: ({ choices = [] }) => choices.map((answer) => ({ answer })),
-  apply: ({ state, action }) => ({ ...state, given: action }),
+  apply: (state, action) => ({ ...state, given: action }),
   ending(state) {
     const { given, key } = state;
     if (!given) return undefined;

@@ -6,7 +6,7 @@ import type { Example, Word } from "../../../core/teaching/example.ts";
 import { type Flaw, withoutAct } from "../../../core/teaching/stages.ts";
 import { drawItem } from "./item.ts";
 import { KINDS } from "./kinds.ts";
-import { LETTERS, type SpodTask, turnsIn } from "./names.ts";
+import { LETTERS, type SpodCategory, turnsIn } from "./names.ts";
 import { askedIn, dialogueOf, SPOD_RULES } from "./prompt.ts";
 import { flawIn, teachItem } from "./teacher.ts";
 
@@ -19,7 +19,7 @@ export interface Lessons {
 
 /** A dialogue is cut after any of its turns, so that each turn is the last equally often. */
 export function spodExample(
-  task: SpodTask,
+  task: SpodCategory,
   { turns, retryShare }: Lessons,
   random: Random,
 ): Example | Flaw {
@@ -39,7 +39,7 @@ export function spodExample(
 }
 
 /** An option's letter and its first value are one word, so finding that value finds the letter. */
-export function spodValues(task: SpodTask): Word[] {
+export function spodValues(task: SpodCategory): Word[] {
   const { rules, words = [], openings = [] } = KINDS[task];
   const lettered = LETTERS.flatMap((letter): Word[] => {
     const option = `option ${letter}`;

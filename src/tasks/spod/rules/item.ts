@@ -9,7 +9,7 @@ import { type Split, splitOf } from "../../../core/teaching/split.ts";
 import { agree, type Sheet } from "./arithmetic.ts";
 import type { Kind, Working } from "./kind.ts";
 import { KINDS } from "./kinds.ts";
-import { LETTERS, type Letter, type SpodTask, turnsIn } from "./names.ts";
+import { LETTERS, type Letter, type SpodCategory, turnsIn } from "./names.ts";
 
 export interface Turn {
   readonly question: string;
@@ -22,7 +22,7 @@ export interface WorkableTurn extends Turn {
 }
 
 export interface Item {
-  readonly task: SpodTask;
+  readonly task: SpodCategory;
   readonly turns: readonly WorkableTurn[];
 }
 
@@ -60,7 +60,7 @@ function siblingsOf<Scene, Move>(
 
 /** The first question's numbers fix the split, whatever the seed, the wording and the options. */
 export function drawItem(
-  task: SpodTask,
+  task: SpodCategory,
   split: Split,
   random: Random,
   count = turnsIn(task),

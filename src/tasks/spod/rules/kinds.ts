@@ -8,9 +8,9 @@ import { packingShapes } from "./kinds/packing.ts";
 import { mentalRotation } from "./kinds/rotation.ts";
 import { coordinateMoves } from "./kinds/screen.ts";
 import { memoryPath } from "./kinds/walk.ts";
-import type { SpodTask } from "./names.ts";
+import type { SpodCategory } from "./names.ts";
 
-export const KINDS: Readonly<Record<SpodTask, Kind<unknown, unknown>>> = {
+export const KINDS: Readonly<Record<SpodCategory, Kind<unknown, unknown>>> = {
   OLD: objectDistance,
   SP: shortestPath,
   RD: relativeDirection,

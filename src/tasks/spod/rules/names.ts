@@ -5,8 +5,8 @@ export const TIERS = {
   dialogue: ["DRM", "SRM", "MRM", "CMM"],
 } as const;
 
-export const SPOD_TASKS = [...TIERS.basic, ...TIERS.complex, ...TIERS.dialogue] as const;
-export type SpodTask = (typeof SPOD_TASKS)[number];
+export const SPOD_CATEGORIES = [...TIERS.basic, ...TIERS.complex, ...TIERS.dialogue] as const;
+export type SpodCategory = (typeof SPOD_CATEGORIES)[number];
 
 export const LETTERS = ["A", "B", "C", "D"] as const;
 export type Letter = (typeof LETTERS)[number];
@@ -16,6 +16,6 @@ export const UNANSWERED = "none";
 
 export const DIALOGUE_TURNS = 10;
 
-export function turnsIn(task: SpodTask): number {
+export function turnsIn(task: SpodCategory): number {
   return TIERS.dialogue.some((name) => name === task) ? DIALOGUE_TURNS : 1;
 }

@@ -1,7 +1,7 @@
 import type { Message } from "../../../core/contracts.ts";
 import type { Turn } from "./item.ts";
 import { KINDS } from "./kinds.ts";
-import { LETTERS, type SpodTask } from "./names.ts";
+import { LETTERS, type SpodCategory } from "./names.ts";
 
 export const SPOD_PROMPT_VERSION = 1;
 
@@ -12,7 +12,7 @@ Decide: the option that fits
 Act: its letter alone`;
 
 /** The first question opens with its task's conventions. */
-export function askedIn(task: SpodTask, { question, options }: Turn, turn: number): string {
+export function askedIn(task: SpodCategory, { question, options }: Turn, turn: number): string {
   const lines = options.map((option, place) => `${LETTERS[place]}: ${option}`);
   return [...(turn === 0 ? [KINDS[task].rules] : []), question, ...lines].join("\n");
 }

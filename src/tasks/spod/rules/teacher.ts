@@ -4,9 +4,9 @@ import { type Flaw, readStages, writeStages } from "../../../core/teaching/stage
 import { agree, CONSTANTS, evaluate, numbersIn, Sheet } from "./arithmetic.ts";
 import type { Item, Turn } from "./item.ts";
 import { KINDS } from "./kinds.ts";
-import { LETTERS, type Letter, type SpodTask, turnsIn } from "./names.ts";
+import { LETTERS, type Letter, type SpodCategory, turnsIn } from "./names.ts";
 
-function fitting(task: SpodTask, options: readonly string[], result: string): Letter[] {
+function fitting(task: SpodCategory, options: readonly string[], result: string): Letter[] {
   return LETTERS.filter((_, i) => agree(at(options, i), result, KINDS[task].tolerance ?? 0));
 }
 
@@ -37,7 +37,7 @@ const sizesIn = (text: string): number[] => numbersIn(text).map((n) => Math.abs(
 
 /** Every step is true, and uses only numbers that are given or already worked out. */
 function isSound(
-  task: SpodTask,
+  task: SpodCategory,
   question: string,
   given: string,
   steps: string[],
@@ -65,7 +65,7 @@ function isSound(
 
 /** The first standard that the replies break. It reads only the text of questions and replies. */
 export function flawIn(
-  task: SpodTask,
+  task: SpodCategory,
   turns: readonly Turn[],
   replies: readonly string[],
 ): Flaw | undefined {

@@ -1,7 +1,7 @@
 import type { World } from "../../../core/contracts.ts";
-import { withoutThinking } from "../../../core/reading/reply.ts";
+import { withoutThinking } from "../../../core/reading/thinking.ts";
 import type { Turn } from "./item.ts";
-import { LETTERS, type Letter, type SpodTask, UNANSWERED } from "./names.ts";
+import { LETTERS, type Letter, type SpodCategory, UNANSWERED } from "./names.ts";
 import { parseChoice } from "./parse.ts";
 import { askedIn, dialogueOf, SPOD_PROMPT_VERSION } from "./prompt.ts";
 
@@ -17,7 +17,7 @@ export interface Exchange extends SpodAction {
 }
 
 export interface SpodState {
-  readonly task: SpodTask;
+  readonly task: SpodCategory;
   readonly turns: number;
   readonly past: readonly Exchange[];
   /** Undefined after the last turn. */
@@ -26,7 +26,7 @@ export interface SpodState {
   readonly script?: readonly Turn[];
 }
 
-export function startOf(task: SpodTask, script: readonly Turn[]): SpodState {
+export function startOf(task: SpodCategory, script: readonly Turn[]): SpodState {
   return { task, turns: script.length, past: [], current: script[0], script };
 }
 
@@ -56,7 +56,7 @@ export const spodWorld: World<SpodState, SpodAction> = {
   legalActions: () => LETTERS.map(choose),
   forfeit: ({ past, turns }) =>
     past.length + 1 < turns ? { answer: UNANSWERED, reply: "(no answer)" } : undefined,
-  apply({ state, action }) {
+  apply(state, action) {
     const past = [...state.past, { asked: asking(state), ...action, key: turnOf(state).key }];
     return { ...state, past, current: state.script?.[past.length] };
   },

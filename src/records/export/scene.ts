@@ -1,0 +1,25 @@
+import type { StepRecord } from "../../core/rows.ts";
+import type { StoredEpisode } from "../read-episodes.ts";
+
+export interface Stamp {
+  readonly sec: number;
+  readonly nsec: number;
+}
+
+/** An MCAP file as it is written, with the time that its messages have reached. */
+export interface Timeline {
+  stamp(): Stamp;
+  pass(ms: number): void;
+  send(topic: string, schemaName: string, message: object): Promise<void>;
+}
+
+/** A task's own topics in an MCAP export, such as a robot's joints. */
+export interface Scene {
+  readonly metadata: Readonly<Record<string, string>>;
+  shows(episode: StoredEpisode): boolean;
+  /** Sends what stood there before the step's decision. */
+  observe(step: StepRecord): Promise<void>;
+  /** Sends the motion of a step that was carried out, and lets its time pass. */
+  act(step: StepRecord): Promise<void>;
+  close(): Promise<void>;
+}
