@@ -11,7 +11,7 @@
 
 import type { Answer } from "../contracts.ts";
 import type { Rejection } from "../outcomes.ts";
-import { spokenRange, thinkingCloser, withoutThinking } from "./thinking.ts";
+import { closingOf, speechOf, withoutThinking } from "./thinking.ts";
 
 /** An action as a world finds it in text. Equal keys mean the same action. */
 export interface Mention<Action> {
@@ -65,9 +65,8 @@ function sectionsOf(text: string): Section[] {
 
 /** The reply up to its answer, ending in `Act:`, for a second call to complete. */
 export function reasoningOf(reply: string): string {
-  const closer = thinkingCloser(reply);
-  if (closer !== undefined) return `${reply}${closer}Act:`;
-  const { start } = spokenRange(reply);
+  const { start, unclosed } = speechOf(reply);
+  if (unclosed) return `${reply}${closingOf(unclosed)}Act:`;
   const label = sectionsOf(reply.slice(start)).findLast(({ kind }) => kind === "label");
   const kept = reply.slice(0, label && start + label.start).trimEnd();
   return kept === "" ? "Act:" : `${kept}\nAct:`;
