@@ -63,7 +63,7 @@ export function makePgn(state: ChessState, ending: Ending, heading: PgnHeading):
   const [result, termination] = resultOf(state, ending);
   const tags = {
     Event: heading.event,
-    Surroundings: "?",
+    Site: "?",
     Date: heading.date.toISOString().slice(0, 10).replaceAll("-", "."),
     Round: String(heading.round),
     White: side === "w" ? heading.player : heading.opponent,
