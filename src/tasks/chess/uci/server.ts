@@ -3,7 +3,7 @@ import type { Readable } from "node:stream";
 import { at } from "../../../core/errors.ts";
 import type { ModelSession } from "../../../core/model.ts";
 import { PACKAGE_VERSION } from "../../../io/package.ts";
-import { mismatchNotices, openModel } from "../../../llm/open.ts";
+import { mismatchNotices, type OpenOptions, openModel } from "../../../llm/open.ts";
 import { BUNDLED_MODEL, longestPrompt } from "../model.ts";
 import { START_FEN } from "../rules/board.ts";
 import { type Game, gameFrom } from "../rules/game.ts";
@@ -85,11 +85,13 @@ export async function serveUci(
   settings: UciSettings,
   input: Readable,
   write: (line: string) => void,
+  backends?: OpenOptions["backends"],
 ): Promise<void> {
   const model = await openModel(
     { ...settings, model: settings.model ?? BUNDLED_MODEL, guard: "constrained", retries: 0 },
     longestPrompt(settings),
     1,
+    backends && { backends },
   );
   const session = at(model.sessions, 0);
   const uci = new UciSession(session, settings, write);
