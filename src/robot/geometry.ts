@@ -50,6 +50,11 @@ export function compose(outer: Pose, inner: Pose): Pose {
   };
 }
 
+export function turnedAboutZ({ x, y, z, position }: Pose, angleRad: number): Pose {
+  const [cos, sin] = [Math.cos(angleRad), Math.sin(angleRad)];
+  return { x: add(scale(x, cos), y, sin), y: add(scale(y, cos), x, -sin), z, position };
+}
+
 export function invert({ x, y, z, position }: Pose): Pose {
   const back = (v: Vec3): Vec3 => [dot(x, v), dot(y, v), dot(z, v)];
   return {

@@ -1,9 +1,8 @@
 import { Fault } from "../core/errors.ts";
-import type { Cell } from "../tasks/maze/rules/grid.ts";
 import { add, separation, type Vec3 } from "./geometry.ts";
 import { largestGap } from "./kinematics.ts";
-import type { Rig } from "./rig.ts";
-import { durationOf, planJointMove, planLine, type Trajectory } from "./trajectory.ts";
+import type { Rig, Trajectory, Watched } from "./rig.ts";
+import { durationOf, planJointMove, planLine } from "./trajectory.ts";
 import type { Workcell } from "./workcell.ts";
 
 const ARRIVAL_TOLERANCE_M = 0.001;
@@ -13,21 +12,23 @@ const SAME_POSE_RAD = 0.01;
 export class Mover {
   readonly #workcell: Workcell;
   readonly #rig: Rig;
+  readonly #sensor: Watched | undefined;
   /** What the fingers should feel. Undefined while they move, or before the first grip. */
   #shouldHold: boolean | undefined;
 
-  constructor(workcell: Workcell, rig: Rig) {
+  constructor(workcell: Workcell, rig: Rig, sensor: Watched | undefined) {
+    this.#sensor = sensor;
     this.#workcell = workcell;
     this.#rig = rig;
   }
 
   problem(): string | undefined {
-    const { arm, gripper, perception } = this.#rig;
+    const { arm, gripper } = this.#rig;
     const lost =
       this.#shouldHold === true && !gripper.holding()
         ? "the gripper has dropped the object"
         : undefined;
-    return arm.problem() ?? gripper.problem() ?? lost ?? perception?.problem();
+    return arm.problem?.() ?? gripper.problem?.() ?? lost ?? this.#sensor?.problem?.();
   }
 
   check(): void {
@@ -59,26 +60,19 @@ export class Mover {
     );
   }
 
-  /** Resolves to the planned duration in seconds. */
-  over(cell: Cell, heightM: number, signal: AbortSignal): Promise<number> {
-    return this.#line(this.#workcell.pointAbove(cell, heightM), signal);
-  }
-
-  async rise(signal: AbortSignal): Promise<void> {
-    const { up, robot } = this.#workcell;
-    await this.#line(
-      add(this.tip(), up, Math.max(0, robot.heights.travelM - this.#workcell.heightOf(this.tip()))),
-      signal,
-    );
+  /** Straight up to the height of travel, unless the fingertips are above it. */
+  rise(signal: AbortSignal): Promise<number> {
+    const workcell = this.#workcell;
+    const belowM = Math.max(0, workcell.table.travelM - workcell.heightOf(this.tip()));
+    return this.line(add(this.tip(), workcell.up, belowM), signal);
   }
 
   async home(signal: AbortSignal): Promise<void> {
     const workcell = this.#workcell;
     const { homeRad } = workcell;
-    const { heights } = workcell.robot;
     if (this.isAtWork()) {
       await this.rise(signal);
-      await this.#line(workcell.tipOf(homeRad), signal);
+      await this.line(workcell.tipOf(homeRad), signal);
       return;
     }
     const swing = planJointMove(workcell, this.#rig.arm.joints(), homeRad);
@@ -86,7 +80,7 @@ export class Mover {
       swing.some(
         ({ positions }) =>
           !workcell.linksClear(positions) ||
-          workcell.heightOf(workcell.tipOf(positions)) < heights.travelM,
+          workcell.heightOf(workcell.tipOf(positions)) < workcell.table.travelM,
       )
     ) {
       throw new Fault(
@@ -109,7 +103,8 @@ export class Mover {
     );
   }
 
-  #line(tip: Vec3, signal: AbortSignal): Promise<number> {
+  /** Resolves to the planned duration in seconds. */
+  line(tip: Vec3, signal: AbortSignal): Promise<number> {
     return this.#follow(planLine(this.#workcell, this.#rig.arm.joints(), tip), tip, signal);
   }
 

@@ -1,34 +1,120 @@
+import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { inputErrorAt } from "../core/errors.ts";
-import { type Document, readDocument } from "../io/document.ts";
+import type { z } from "zod";
+import { InputError, inputErrorAt } from "../core/errors.ts";
+import { readDocument } from "../io/document.ts";
 import { knownKeys, parseFields } from "../io/fields.ts";
 import { packagePath } from "../io/package.ts";
-import { readCalibration } from "./calibration.ts";
-import { type Robot, robotSchema } from "./robot.ts";
+import type { RigDriver } from "./rig.ts";
+import { BUILT_IN_RIGS } from "./rigs/open.ts";
+import type { Flaw, Robot } from "./robot.ts";
+import { rosFlaw } from "./ros/settings.ts";
+import type { Table } from "./table.ts";
+import { readCalibration } from "./ur/calibration.ts";
+import { type JointOrigins, urKinematics } from "./ur/kinematics.ts";
+import { UR_MODELS } from "./ur/models.ts";
 import { Workcell } from "./workcell.ts";
-import { workcellFlaw } from "./workcell-check.ts";
 
-const BUNDLED = ["ur5e-sim", "ur5e-mock", "ur5e"];
+export type Drivers = ReadonlyMap<string, RigDriver>;
 
-/** `name` is a bundled name or a path. The table is not checked. */
-export function parseRobot(name: string): { robot: Robot; document: Document } {
-  const file = BUNDLED.includes(name) ? packagePath(`robots/${name}.yaml`) : name;
-  const document = readDocument(file, (path) => knownKeys(robotSchema, path));
-  const robot = parseFields(robotSchema, document.data, document);
-  if (robot.calibration) robot.calibration = resolve(dirname(file), robot.calibration);
-  return { robot, document };
+export const BUILT_IN_DRIVERS: Drivers = new Map(Object.entries(BUILT_IN_RIGS));
+
+/** A task's part of a robot file: a maze's grid and blocks, or a board and its pieces. */
+export interface Furnishing<R extends Robot> {
+  /** A strict object of `robotFields` and the task's own sections. */
+  readonly schema: z.ZodType<R>;
+  tableOf(robot: R): Table;
+  /** Why the table is not safe to work on. `workcell-check.ts` has the rules that tables share. */
+  flawOf(workcell: Workcell<R>): Flaw | undefined;
 }
 
-export function workcellOf(robot: Robot): Workcell {
-  return new Workcell(robot, robot.calibration ? readCalibration(robot.calibration) : undefined);
+/** `name` is that of a file in `robots/`, or a path. */
+export function robotPath(name: string): string {
+  const bundled = packagePath(`robots/${name}.yaml`);
+  return /^[\w-]+$/.test(name) && existsSync(bundled) ? bundled : name;
+}
+
+/** Names are read whatever their case. */
+function spelled(name: string, known: readonly string[]): string {
+  return (
+    known.find((other) => other === name) ??
+    known.find((other) => other.toLowerCase() === name.toLowerCase()) ??
+    name
+  );
+}
+
+function armNames(driver: RigDriver | undefined): string[] {
+  return [...Object.keys(driver?.arms ?? {}), ...Object.keys(UR_MODELS)];
+}
+
+function driverFlaw(robot: Robot, drivers: Drivers): Flaw | undefined {
+  const driver = drivers.get(robot.driver);
+  const expected = (key: "driver" | "arm", names: readonly string[], advice = ""): Flaw => ({
+    key,
+    message: `expected one of ${names.join(", ")}, got ${JSON.stringify(robot[key])}${advice}`,
+  });
+  if (!driver) return expected("driver", [...drivers.keys()], "; a plug-in's rig needs --plugin");
+  if (!armNames(driver).includes(robot.arm)) return expected("arm", armNames(driver));
+  const own = driver.arms?.[robot.arm];
+  if (own && robot.calibration)
+    return { key: "calibration", message: "applies only to Universal Robots' arms" };
+  const count = own?.joints.length ?? 6;
+  for (const key of ["homeRad", "startRad"] as const)
+    if (robot[key] && robot[key].length !== count)
+      return { key, message: `expected ${count} joint angles` };
+  if (robot.startRad && !driver.isSimulated)
+    return { key: "startRad", message: "applies only to a simulated arm" };
+  if (robot.options && Object.hasOwn(BUILT_IN_RIGS, robot.driver))
+    return { key: "options", message: "applies only to a plug-in's rig" };
+  const [key, message] = rosFlaw(robot) ?? [];
+  return key && message ? { key, message } : undefined;
+}
+
+/** The table is not checked. `refuse` throws a flaw with its place in the file. */
+export function parseRobot<R extends Robot>(
+  name: string,
+  { schema }: Furnishing<R>,
+  drivers: Drivers,
+): { robot: R; refuse: (flaw: Flaw | undefined) => void } {
+  const file = robotPath(name);
+  const document = readDocument(file, (path) => knownKeys(schema, path));
+  const refuse = (flaw: Flaw | undefined): void => {
+    if (flaw)
+      throw inputErrorAt(document.placeOf(flaw.key.split(".")), `${flaw.key}: ${flaw.message}`);
+  };
+  const robot = parseFields(schema, document.data, document);
+  robot.driver = spelled(robot.driver, [...drivers.keys()]);
+  robot.arm = spelled(robot.arm, armNames(drivers.get(robot.driver)));
+  if (robot.calibration) robot.calibration = resolve(dirname(file), robot.calibration);
+  refuse(driverFlaw(robot, drivers));
+  return { robot, refuse };
+}
+
+/** `jointOrigins`, as a run stores them, stand in for the calibration file. */
+export function workcellOf<R extends Robot>(
+  robot: R,
+  furnishing: Furnishing<R>,
+  drivers: Drivers,
+  jointOrigins?: JointOrigins,
+): Workcell<R> {
+  const table = furnishing.tableOf(robot);
+  const own = drivers.get(robot.driver)?.arms?.[robot.arm];
+  if (own) return new Workcell({ robot, table, kinematics: own });
+  const model = UR_MODELS[robot.arm];
+  if (!model) throw new InputError(`nothing provides the arm ${robot.arm}`);
+  const calibration =
+    jointOrigins ?? (robot.calibration ? readCalibration(robot.calibration, model) : undefined);
+  return new Workcell({ robot, table, kinematics: urKinematics(model, calibration), calibration });
 }
 
 /** Reads a robot file and proves its table safe to work on, before anything moves. */
-export function readWorkcell(name: string): Workcell {
-  const { robot, document } = parseRobot(name);
-  const workcell = workcellOf(robot);
-  const flaw = workcellFlaw(workcell);
-  if (flaw)
-    throw inputErrorAt(document.placeOf(flaw.path), `${flaw.path.join(".")}: ${flaw.message}`);
+export function readWorkcell<R extends Robot>(
+  name: string,
+  furnishing: Furnishing<R>,
+  drivers: Drivers,
+): Workcell<R> {
+  const { robot, refuse } = parseRobot(name, furnishing, drivers);
+  const workcell = workcellOf(robot, furnishing, drivers);
+  refuse(furnishing.flawOf(workcell));
   return workcell;
 }

@@ -6,17 +6,8 @@
 import { at, Fault } from "../core/errors.ts";
 import { add, separation, type Vec3 } from "./geometry.ts";
 import type { Joints } from "./kinematics.ts";
+import type { Trajectory, TrajectoryPoint } from "./rig.ts";
 import type { Workcell } from "./workcell.ts";
-
-export interface TrajectoryPoint {
-  readonly timeS: number;
-  readonly positions: Joints;
-  readonly velocities: Joints;
-  readonly accelerations: Joints;
-}
-
-/** The first point is the start, at time 0. */
-export type Trajectory = readonly TrajectoryPoint[];
 
 const MIN_INTERVALS = 10;
 const METRES_PER_INTERVAL = 0.01;

@@ -1,117 +1,76 @@
-import { at } from "../core/errors.ts";
-import { Grid, spellCell } from "../tasks/maze/rules/grid.ts";
-import { dot, length, unit } from "./geometry.ts";
+/** Rules that hold for any table. A task puts them together with its own. */
+import { add, dot, unit, type Vec3 } from "./geometry.ts";
 import { largestGap } from "./kinematics.ts";
-import type { Robot } from "./robot.ts";
+import type { Flaw } from "./robot.ts";
+import { cellsOf, centreOf, contains, frameOf, type Lattice, type TableCell } from "./table.ts";
 import type { Workcell } from "./workcell.ts";
 
-/** A rule that a robot file breaks, and the key to change. */
-export interface Flaw {
-  readonly path: readonly string[];
-  readonly message: string;
-}
-
-const MARGIN_M = 0.002;
-/** Nearer than this to a straight elbow or wrist, small tool motions need fast joints. */
-const MIN_BEND_RAD = 0.15;
 /** UR asks for the tool to stay clear of the column above and below the base. */
 const MIN_RADIUS_M = 0.2;
 const MAX_STEP_RAD = 1;
 
-function clearanceFlaw(
-  { grid, tool, object, obstacle, heights }: Robot,
-  upward: number,
-): Flaw | undefined {
-  const pitch = Math.min(length(grid.rowStepM), length(grid.colStepM));
-  const corridor = 2 * pitch - obstacle.widthM - 2 * MARGIN_M;
-  const carriedTop = heights.carryM - heights.graspM + object.heightM;
-  const square = Math.abs(dot(unit(grid.rowStepM), unit(grid.colStepM))) < 0.02;
-  const rules: [holds: boolean, key: string, message: string][] = [
-    [square, "grid.colStepM", "must be at a right angle to rowStepM"],
-    [
-      upward > 0.98,
-      "grid.colStepM",
-      "the grid is mirrored or tilted; seen from above with row 0 at the top, columns run to the right",
-    ],
-    [obstacle.widthM <= pitch, "obstacle.widthM", "an obstacle is wider than a cell"],
-    [
-      tool.openWidthM <= corridor,
-      "tool.openWidthM",
-      "the open fingers do not fit between two obstacles",
-    ],
-    [object.widthM < tool.openWidthM, "object.widthM", "the object is wider than the open fingers"],
-    [heights.graspM < object.heightM, "heights.graspM", "the fingers would close above the object"],
-    [
-      heights.graspM + tool.fingerLengthM >= obstacle.heightM + MARGIN_M,
-      "tool.fingerLengthM",
-      "the gripper's body would hit an obstacle beside the object",
-    ],
-    [
-      heights.carryM >= object.heightM + MARGIN_M,
-      "heights.carryM",
-      "the empty fingers would hit the object when crossing its cell",
-    ],
-    [
-      carriedTop <= obstacle.heightM,
-      "heights.carryM",
-      "the carried object must stay below the obstacles' tops",
-    ],
-    [
-      heights.travelM - heights.graspM >= obstacle.heightM + MARGIN_M,
-      "heights.travelM",
-      "a held object would not clear the obstacles between trials",
-    ],
-  ];
-  const broken = rules.find(([holds]) => !holds);
-  return broken && { path: broken[1].split("."), message: broken[2] };
+/** `key` is the lattice's section of the robot file. */
+export function latticeFlaw(lattice: Lattice, key: string): Flaw | undefined {
+  const flaw = (message: string): Flaw => ({ key: `${key}.colStepM`, message });
+  if (!(Math.abs(dot(unit(lattice.rowStepM), unit(lattice.colStepM))) < 0.02))
+    return flaw("must be at a right angle to rowStepM");
+  if (frameOf(lattice).z[2] <= 0.98) {
+    return flaw(
+      `the ${key} is mirrored or tilted; seen from above with row 0 at the top, columns run to the right`,
+    );
+  }
+  return undefined;
 }
 
-function reachFlaw(workcell: Workcell): Flaw | undefined {
-  const { grid, heights } = workcell.robot;
-  const table = new Grid(grid.rows, grid.cols, []);
-  for (const heightM of Object.values(heights)) {
-    for (const cell of table.cells()) {
+/** Whether the fingertips can work at every cell of a lattice, at each of the heights. */
+export function reachFlaw(
+  workcell: Workcell,
+  lattice: Lattice,
+  key: string,
+  heightsM: readonly number[],
+): Flaw | undefined {
+  for (const heightM of heightsM) {
+    const tipAt = (cell: TableCell): Vec3 => add(centreOf(lattice, cell), workcell.up, heightM);
+    for (const cell of cellsOf(lattice)) {
       const flaw = (problem: string): Flaw => ({
-        path: ["grid"],
-        message: `cell ${spellCell(cell)}, ${heightM} m above the table, ${problem}`,
+        key,
+        message: `cell (${cell.join()}), ${heightM} m above the table, ${problem}`,
       });
-      const tip = workcell.pointAbove(cell, heightM);
+      const tip = tipAt(cell);
       const joints = workcell.jointsFor(tip);
       if (!joints) return flaw("is out of the arm's reach or joint limits");
       if (!workcell.linksClear(joints)) return flaw("brings the elbow or wrist too near the table");
       if (Math.hypot(tip[0], tip[1]) < MIN_RADIUS_M) return flaw("is too near the arm's base");
-      if ([2, 4].some((i) => Math.abs(Math.sin(at(joints, i))) < Math.sin(MIN_BEND_RAD))) {
+      if (workcell.kinematics.isNearSingular?.(joints))
         return flaw("puts the arm near a singularity");
-      }
-      for (const neighbour of table.freeNeighbours(cell)) {
-        const next = workcell.jointsFor(workcell.pointAbove(neighbour, heightM));
-        if (next && largestGap(next, joints) > MAX_STEP_RAD) {
-          return flaw(`needs a joint to swing round on the way to ${spellCell(neighbour)}`);
-        }
+      const [row, col] = cell;
+      for (const neighbour of [
+        [row + 1, col],
+        [row, col + 1],
+      ] as const) {
+        const next = contains(lattice, neighbour) && workcell.jointsFor(tipAt(neighbour));
+        if (next && largestGap(next, joints) > MAX_STEP_RAD)
+          return flaw(`needs a joint to swing round on the way to (${neighbour.join()})`);
       }
     }
   }
   return undefined;
 }
 
-function homeFlaw(workcell: Workcell): Flaw | undefined {
-  const { homeRad, heights } = workcell.robot;
+export function homeFlaw(workcell: Workcell): Flaw | undefined {
+  const { homeRad } = workcell.robot;
   const tip = workcell.tipOf(homeRad);
   const upright = workcell.jointsFor(tip);
-  const path = ["homeRad"];
+  const key = "homeRad";
   if (!upright || largestGap(upright, homeRad) > 0.05) {
     const nearest = upright ? `; try [${upright.map((angle) => angle.toFixed(4)).join(", ")}]` : "";
-    return { path, message: `the tool must point at the table, square to the grid${nearest}` };
+    return { key, message: `the tool must point at the table, square to the grid${nearest}` };
   }
-  if (workcell.heightOf(tip) < heights.travelM || !workcell.isOverTable(tip)) {
+  if (workcell.heightOf(tip) < workcell.table.travelM || !workcell.isOverTable(tip)) {
     return {
-      path,
+      key,
       message: "the fingertips must be over the table, at least heights.travelM above it",
     };
   }
   return undefined;
-}
-
-export function workcellFlaw(workcell: Workcell): Flaw | undefined {
-  return clearanceFlaw(workcell.robot, workcell.up[2]) ?? reachFlaw(workcell) ?? homeFlaw(workcell);
 }

@@ -1,102 +1,94 @@
-import type { Cell } from "../tasks/maze/rules/grid.ts";
-import { type Calibration, calibratedFlange, calibratedJoints } from "./calibration.ts";
-import { add, cross, dot, type Pose, scale, unit, type Vec3 } from "./geometry.ts";
-import {
-  type Configuration,
-  configurationOf,
-  flangePose,
-  type Joints,
-  solveJoints,
-} from "./kinematics.ts";
+import { add, dot, type Pose, scale, type Vec3 } from "./geometry.ts";
+import { flangeOf, type Joints, type Kinematics } from "./kinematics.ts";
 import type { Robot } from "./robot.ts";
+import { cellUnder, centreOf, contains, frameOf, type Table, type TableCell } from "./table.ts";
+import type { JointOrigins } from "./ur/kinematics.ts";
 
 /** Generous for the housings of a UR5e's elbow and wrist. */
 const LINK_RADIUS_M = 0.075;
 
+export interface WorkcellParts<R extends Robot> {
+  readonly robot: R;
+  readonly table: Table;
+  readonly kinematics: Kinematics;
+  /** What the robot's calibration file holds. `kinematics` already follows it. */
+  readonly calibration?: JointOrigins | undefined;
+}
+
 /** An arm at its table. Positions are of the fingertips, in the arm's `base` frame. */
-export class Workcell {
-  readonly robot: Robot;
-  readonly calibration: Calibration | undefined;
+export class Workcell<R extends Robot = Robot> {
+  readonly robot: R;
+  readonly table: Table;
+  readonly kinematics: Kinematics;
+  readonly calibration: JointOrigins | undefined;
+  readonly tableInBase: Pose;
   /** The table's normal. The tool always points the other way. */
   readonly up: Vec3;
   /** The file's home pose, with the tool set exactly square to the table. */
   readonly homeRad: Joints;
-  readonly #axes: Omit<Pose, "position">;
-  readonly #configuration: Configuration;
+  readonly #toolAxes: Omit<Pose, "position">;
 
-  constructor(robot: Robot, calibration?: Calibration) {
-    this.calibration = calibration;
+  constructor({ robot, table, kinematics, calibration }: WorkcellParts<R>) {
     this.robot = robot;
-    this.up = unit(cross(robot.grid.rowStepM, robot.grid.colStepM));
-    const [x, z] = [unit(robot.grid.colStepM), scale(this.up, -1)];
-    this.#axes = { x, y: cross(z, x), z };
-    this.#configuration = configurationOf(robot.homeRad);
+    this.table = table;
+    this.kinematics = kinematics;
+    this.calibration = calibration;
+    const { x, y, z } = (this.tableInBase = frameOf(table));
+    this.up = z;
+    this.#toolAxes = { x, y: scale(y, -1), z: scale(z, -1) };
     this.homeRad = this.jointsFor(this.tipOf(robot.homeRad)) ?? robot.homeRad;
   }
 
-  pointAbove([row, col]: Cell, heightM: number): Vec3 {
-    const { originM, rowStepM, colStepM } = this.robot.grid;
-    return add(add(add(originM, rowStepM, row), colStepM, col), this.up, heightM);
+  pointAbove(cell: TableCell, heightM: number): Vec3 {
+    return add(centreOf(this.table, cell), this.up, heightM);
   }
 
   heightOf(point: Vec3): number {
-    return dot(add(point, this.robot.grid.originM, -1), this.up);
+    return dot(add(point, this.table.originM, -1), this.up);
   }
 
   /** The cell nearest to a point, on the table or not. */
-  cellUnder(point: Vec3): Cell {
-    const { originM, rowStepM, colStepM } = this.robot.grid;
-    const along = (step: Vec3, other: Vec3): number => {
-      const across = cross(other, this.up);
-      return Math.round(dot(add(point, originM, -1), across) / dot(step, across)) + 0;
-    };
-    return [along(rowStepM, colStepM), along(colStepM, rowStepM)];
+  cellUnder(point: Vec3): TableCell {
+    return cellUnder(this.table, point);
   }
 
   isOverTable(point: Vec3): boolean {
-    const [row, col] = this.cellUnder(point);
-    return row >= 0 && row < this.robot.grid.rows && col >= 0 && col < this.robot.grid.cols;
+    return contains(this.table, this.cellUnder(point));
   }
 
   /** Whether the elbow and the wrist joints clear the obstacles' tops. */
   linksClear(joints: Joints): boolean {
-    const lowestM = this.robot.obstacle.heightM + LINK_RADIUS_M;
-    return [2, 3, 4, 5].every(
-      (links) => this.heightOf(flangePose(joints, links).position) >= lowestM,
-    );
+    const lowestM = this.table.tallestM + LINK_RADIUS_M;
+    const frames = this.kinematics.framesOf(joints).slice(2, 5);
+    return frames.every(({ position }) => this.heightOf(position) >= lowestM);
   }
 
   /** The same cell with its motions taking `1 / share` times as long. */
-  slowed(share: number): Workcell {
-    const { limits } = this.robot;
-    const slower = {
-      ...limits,
-      toolSpeedMPerS: limits.toolSpeedMPerS * share,
-      jointSpeedRadPerS: limits.jointSpeedRadPerS * share,
-      jointAccelerationRadPerS2: limits.jointAccelerationRadPerS2 * share ** 2,
+  slowed(share: number): Workcell<R> {
+    const { robot, table, kinematics, calibration } = this;
+    const limits = {
+      ...robot.limits,
+      toolSpeedMPerS: robot.limits.toolSpeedMPerS * share,
+      jointSpeedRadPerS: robot.limits.jointSpeedRadPerS * share,
+      jointAccelerationRadPerS2: robot.limits.jointAccelerationRadPerS2 * share ** 2,
     };
-    return new Workcell({ ...this.robot, limits: slower }, this.calibration);
+    return new Workcell({ robot: { ...robot, limits }, table, kinematics, calibration });
   }
 
   /** The base, each joint's origin and the tip, for drawing. */
   outlineOf(joints: Joints): Vec3[] {
-    const origins = joints.map((_, i) => flangePose(joints, i + 1).position);
+    const origins = this.kinematics.framesOf(joints).map(({ position }) => position);
     return [[0, 0, 0], ...origins, this.tipOf(joints)];
   }
 
   tipOf(joints: Joints): Vec3 {
-    const { position, z } = this.calibration
-      ? calibratedFlange(this.calibration, joints)
-      : flangePose(joints);
+    const { position, z } = flangeOf(this.kinematics, joints);
     return add(position, z, this.robot.tool.lengthM);
   }
 
-  /** In the home pose's configuration, which the arm never leaves. */
+  /** With the tool square to the table, in the posture of `near`. */
   jointsFor(tip: Vec3, near: Joints = this.robot.homeRad): Joints | undefined {
     const position = add(tip, this.up, this.robot.tool.lengthM);
-    const flange = { ...this.#axes, position };
-    return this.calibration
-      ? calibratedJoints(this.calibration, flange, this.#configuration, near)
-      : solveJoints(flange, this.#configuration, near);
+    return this.kinematics.solve({ ...this.#toolAxes, position }, near);
   }
 }

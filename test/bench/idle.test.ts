@@ -9,8 +9,8 @@ import { ModelPolicy } from "../../src/core/policies/model.ts";
 import { Random } from "../../src/core/random.ts";
 import { openLlama } from "../../src/llm/llama/open.ts";
 import { simulatedRig } from "../../src/robot/rigs/open.ts";
-import { readWorkcell } from "../../src/robot/robot-file.ts";
 import { ArmBody } from "../../src/tasks/maze/arm/body.ts";
+import { readMazeWorkcell } from "../../src/tasks/maze/arm/table.ts";
 import { generateMaze } from "../../src/tasks/maze/rules/generate.ts";
 import { mazeWorld } from "../../src/tasks/maze/rules/world.ts";
 import { play, SAMPLE } from "../support/maze.ts";
@@ -20,7 +20,7 @@ const TRIALS = 5;
 
 test("idle share, with and without thinking ahead", { timeout: 600_000 }, async () => {
   // A 60 mm move takes 1 s at this speed, and so does a pick or a drop with this gripper.
-  const workcell = readWorkcell(
+  const workcell = readMazeWorkcell(
     robotFile("ur5e-sim", { limits: { toolSpeedMPerS: 0.1125, gripperS: 1 / 3 } }),
   );
   const model = await openLlama({

@@ -2,9 +2,9 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { runMaze } from "../../src/index.ts";
-import { readWorkcell } from "../../src/robot/robot-file.ts";
 import { goalOf } from "../../src/robot/ros/goal.ts";
 import { planLine } from "../../src/robot/trajectory.ts";
+import { readMazeWorkcell } from "../../src/tasks/maze/arm/table.ts";
 import { ROOT, scratch, soda } from "../support/files.ts";
 import { BENT_ORIGINS, calibrationFile, NOMINAL_ORIGINS, robotFile } from "../support/robot.ts";
 
@@ -30,7 +30,7 @@ test("calibrate derives a turned table from its corners, and a dry run plans on 
     ...TURNED,
   ]);
   expect(stdout).toContain("5x6 cells of 60.0 by 60.0 mm, tilted 0.00°");
-  const table = readWorkcell(join(cwd, "robot.yaml"));
+  const table = readMazeWorkcell(join(cwd, "robot.yaml"));
   expect(table.pointAbove([4, 5], 0)).toEqual([0.46, -0.15, 0.01].map((m) => expect.closeTo(m, 9)));
   expect(table.calibration).toHaveLength(6);
 
@@ -93,10 +93,10 @@ test("the library will not drive a real arm with nobody to confirm", async () =>
 
 test("another model's calibration, or a real arm with no gripper, is refused", () => {
   const ur10 = calibrationFile({ ...NOMINAL_ORIGINS, forearm: [-0.6127, 0, 0, 0, 0, 0] });
-  expect(() => readWorkcell(robotFile("ur5e", { calibration: ur10 }))).toThrow(
+  expect(() => readMazeWorkcell(robotFile("ur5e", { calibration: ur10 }))).toThrow(
     "188 mm from a UR5e's",
   );
-  expect(() => readWorkcell(robotFile("ur5e-mock", { ros: { mockHardware: false } }))).toThrow(
+  expect(() => readMazeWorkcell(robotFile("ur5e-mock", { ros: { mockHardware: false } }))).toThrow(
     "needs a `gripper` section",
   );
 });
@@ -130,7 +130,7 @@ test("doctor passes a plain install, and gives a fix for each part that is broke
   );
 });
 
-const table = readWorkcell("ur5e-sim");
+const table = readMazeWorkcell("ur5e-sim");
 const line = planLine(table, table.robot.homeRad, table.pointAbove([0, 0], 0.1));
 const NAMES = ["a", "b", "c", "d", "e", "f"];
 

@@ -8,7 +8,7 @@ import { expect, test } from "vitest";
 import { runMaze } from "../../src/index.ts";
 import { openRun } from "../../src/records/open-run.ts";
 import { replayRun } from "../../src/records/replay.ts";
-import { readWorkcell } from "../../src/robot/robot-file.ts";
+import { readMazeWorkcell } from "../../src/tasks/maze/arm/table.ts";
 import { match } from "../support/chess.ts";
 import {
   editRows,
@@ -123,7 +123,7 @@ test("exports keep formulas as text, and the official reader reads the MCAP", as
   await handle.close();
   expect(topics["/soda/steps"].map(({ step }) => step)).toEqual([0, 1, 2, 3, 4, 5, 6, 7]);
   expect(topics["/scene/table"][0].entities[0].cubes).toHaveLength(5);
-  const workcell = readWorkcell("ur5e-sim");
+  const workcell = readMazeWorkcell("ur5e-sim");
   expect(workcell.cellUnder(workcell.tipOf(topics["/joint_states"].at(-1).position))).toEqual([
     2, 4,
   ]);

@@ -7,11 +7,12 @@ import { scriptedPolicy } from "../../src/core/policies/baselines.ts";
 import { Random } from "../../src/core/random.ts";
 import { VirtualBody } from "../../src/core/virtual-body.ts";
 import { add, cross, length, separation, unit } from "../../src/robot/geometry.ts";
-import { configurationOf, flangePose, solveJoints } from "../../src/robot/kinematics.ts";
+import { flangeOf } from "../../src/robot/kinematics.ts";
+import type { Trajectory } from "../../src/robot/rig.ts";
 import { simulatedRig } from "../../src/robot/rigs/open.ts";
-import { readWorkcell } from "../../src/robot/robot-file.ts";
-import { durationOf, sample, type Trajectory } from "../../src/robot/trajectory.ts";
+import { durationOf, sample } from "../../src/robot/trajectory.ts";
 import { ArmBody } from "../../src/tasks/maze/arm/body.ts";
+import { readMazeWorkcell } from "../../src/tasks/maze/arm/table.ts";
 import { generateMaze } from "../../src/tasks/maze/rules/generate.ts";
 import { bestActions } from "../../src/tasks/maze/rules/solver.ts";
 import { mazeWorld } from "../../src/tasks/maze/rules/world.ts";
@@ -19,12 +20,13 @@ import { ROOT, scratchFile } from "../support/files.ts";
 import { play, SAMPLE } from "../support/maze.ts";
 
 const FILE = join(ROOT, "robots/ur5e-sim.yaml");
-const workcell = readWorkcell(FILE);
+const workcell = readMazeWorkcell(FILE);
 const robot = workcell.robot;
 const solver = scriptedPolicy(mazeWorld, ({ state }) => bestActions(state)[0]);
 const newRig = (realTime = false) => simulatedRig(workcell, realTime);
 const close = (values: readonly number[], digits: number) =>
   values.map((value) => expect.closeTo(value, digits));
+const flangePose = (joints: readonly number[]) => flangeOf(workcell.kinematics, joints);
 const H = Math.PI / 2;
 
 // Measured with MuJoCo on the joint origins of Universal Robots' URDF.
@@ -61,11 +63,10 @@ test("inverse kinematics recovers the joints in all eight configurations", () =>
   for (let i = 0; i < 2000; i++) {
     const joints = Array.from({ length: 6 }, () => (random.float() * 2 - 1) * 3.1);
     if ([2, 4].some((j) => Math.abs(Math.sin(joints[j])) < 0.01)) continue;
-    const configuration = configurationOf(joints);
-    seen.add(JSON.stringify(configuration));
-    expect(solveJoints(flangePose(joints), configuration, [0, 0, 0, 0, 0, 0])).toEqual(
-      close(joints, 5),
-    );
+    const [x, y] = workcell.kinematics.framesOf(joints)[4].position;
+    const ahead = x * Math.cos(joints[0]) + y * Math.sin(joints[0]);
+    seen.add([ahead, joints[2], joints[4]].map(Math.sign).join());
+    expect(workcell.kinematics.solve(flangePose(joints), joints)).toEqual(close(joints, 5));
   }
   expect(seen.size).toBe(8);
 });
@@ -166,7 +167,7 @@ test("over 60 trials the tool goes straight, within limits, and clear of every o
 
 test("an empty grasp is a fault, not a pick", async () => {
   const rig = newRig();
-  rig.gripper.placeObject = () => {};
+  rig.layOut = () => {};
   const result = await play({ body: new ArmBody(workcell, rig), policy: solver });
   expect(result).toMatchObject({
     outcome: "fault",
@@ -245,6 +246,6 @@ test.each([
   ["  travelM: 0.1\n", "", /heights.travelM: is missing/],
 ])("a robot file with %j changed to %j is refused", (before, after, message) => {
   expect(() =>
-    readWorkcell(scratchFile("robot.yaml", readFileSync(FILE, "utf8").replace(before, after))),
+    readMazeWorkcell(scratchFile("robot.yaml", readFileSync(FILE, "utf8").replace(before, after))),
   ).toThrow(message);
 });

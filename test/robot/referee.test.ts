@@ -4,10 +4,10 @@ import { expect, test } from "vitest";
 import { scriptedPolicy } from "../../src/core/policies/baselines.ts";
 import { Random } from "../../src/core/random.ts";
 import { simulatedRig } from "../../src/robot/rigs/open.ts";
-import { readWorkcell } from "../../src/robot/robot-file.ts";
+import { BUILT_IN_DRIVERS, workcellOf } from "../../src/robot/robot-file.ts";
 import { durationOf, sample } from "../../src/robot/trajectory.ts";
-import { Workcell } from "../../src/robot/workcell.ts";
 import { ArmBody } from "../../src/tasks/maze/arm/body.ts";
+import { MAZE_TABLE, readMazeWorkcell } from "../../src/tasks/maze/arm/table.ts";
 import { generateMaze } from "../../src/tasks/maze/rules/generate.ts";
 import { bestActions, stepsToGo } from "../../src/tasks/maze/rules/solver.ts";
 import { mazeWorld } from "../../src/tasks/maze/rules/world.ts";
@@ -21,7 +21,7 @@ const centreOf = ([row, col]: readonly number[]) => [-0.24 + 0.06 * col, 0.73 - 
 /** The sizes of robots/ur5e-sim.yaml, as solids: fingers, gripper body, links, object, obstacles. */
 function scene(origins: Record<string, number[]>) {
   const moving = 'contype="1" conaffinity="0"';
-  const tool = `<surroundings name="tip" pos="0 0 0.17"/>
+  const tool = `<site name="tip" pos="0 0 0.17"/>
     <geom type="box" size="0.03 0.011 0.0225" pos="0 0 0.1475" ${moving}/>
     <geom type="box" size="0.075 0.04 0.0625" pos="0 0 0.0625" ${moving}/>`;
   const arm = Object.values(origins).reduceRight(
@@ -38,7 +38,7 @@ function scene(origins: Record<string, number[]>) {
     </worldbody></mujoco>`);
 }
 
-async function refereed(workcell: Workcell, origins: Record<string, number[]>, trials: number) {
+async function refereed(workcell: any, origins: Record<string, number[]>, trials: number) {
   const model = scene(origins);
   const data = new mujoco.MjData(model);
   const seen = { contacts: 0, worstMissM: 0, poses: 0, recoveries: 0, outcomes: new Set<string>() };
@@ -89,7 +89,7 @@ async function refereed(workcell: Workcell, origins: Record<string, number[]>, t
   return seen;
 }
 
-const table = readWorkcell("ur5e-sim");
+const table = readMazeWorkcell("ur5e-sim");
 
 test("over 250 trials and the travel between them nothing is touched, and each cell is reached within 1 mm", async () => {
   const seen = await refereed(table, NOMINAL_ORIGINS, 250);
@@ -103,7 +103,7 @@ test("over 250 trials and the travel between them nothing is touched, and each c
 });
 
 test("an arm that differs from nominal is exact only with its calibration file", async () => {
-  const calibrated = readWorkcell(
+  const calibrated = readMazeWorkcell(
     robotFile("ur5e-sim", { calibration: calibrationFile(BENT_ORIGINS) }),
   );
   const seen = await refereed(calibrated, BENT_ORIGINS, 10);
@@ -113,6 +113,10 @@ test("an arm that differs from nominal is exact only with its calibration file",
 });
 
 test("the referee sees an arm that travels too low", async () => {
-  const low = new Workcell({ ...table.robot, heights: { ...table.robot.heights, travelM: 0.03 } });
+  const low = workcellOf(
+    { ...table.robot, heights: { ...table.robot.heights, travelM: 0.03 } },
+    MAZE_TABLE,
+    BUILT_IN_DRIVERS,
+  );
   expect((await refereed(low, NOMINAL_ORIGINS, 30)).contacts).toBeGreaterThan(0);
 });

@@ -5,14 +5,14 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout } from "node:timers/promises";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
-import { readWorkcell } from "../../src/robot/robot-file.ts";
+import { readMazeWorkcell } from "../../src/tasks/maze/arm/table.ts";
 import { eventually, mosquitto } from "../support/broker.ts";
 import { ROOT, readLines, scratchFile, soda, startSoda } from "../support/files.ts";
 import { fakeGripper } from "../support/gripper.ts";
 import { SAMPLE_SOLUTION } from "../support/maze.ts";
 import { FAST, robotFile } from "../support/robot.ts";
 
-const table = readWorkcell("ur5e-sim");
+const table = readMazeWorkcell("ur5e-sim");
 let domains = 0;
 
 beforeAll(() => {
@@ -364,7 +364,7 @@ test("doctor finds a working cell, and calibrate teaches its table, both without
     child.stdin.write("yes\n");
   }
   expect((await done).stdout).toContain("5x4 cells of 60.0 by 60.0 mm");
-  expect(readWorkcell(join(cwd, "robot.yaml")).robot.grid).toMatchObject({
+  expect(readMazeWorkcell(join(cwd, "robot.yaml")).robot.grid).toMatchObject({
     originM: corners[0],
     taught: true,
   });

@@ -3,10 +3,9 @@ import { dirname, relative, resolve } from "node:path";
 import { stringify } from "yaml";
 import { at, InputError, inputErrorAt, messageOf } from "../../core/errors.ts";
 import { add, length, scale, type Vec3 } from "../../robot/geometry.ts";
-import type { Robot } from "../../robot/robot.ts";
-import { parseRobot, workcellOf } from "../../robot/robot-file.ts";
-import { workcellFlaw } from "../../robot/workcell-check.ts";
+import { BUILT_IN_DRIVERS, parseRobot, workcellOf } from "../../robot/robot-file.ts";
 import type { Confirm } from "../../runs/supervisor.ts";
+import { MAZE_TABLE, type MazeRobot } from "../../tasks/maze/arm/table.ts";
 import { type Cell, spellCell } from "../../tasks/maze/rules/grid.ts";
 import type { CalibrateSettings } from "./settings.ts";
 
@@ -19,7 +18,7 @@ const point = (vector: Vec3): [number, number, number] =>
 
 /** Reads the fingertips' position at each cell. It only listens to the arm; a person moves it. */
 async function teach(
-  robot: Robot,
+  robot: MazeRobot,
   cells: readonly Cell[],
   confirm: Confirm,
 ): Promise<Vec3[] | undefined> {
@@ -27,7 +26,7 @@ async function teach(
     throw new InputError(
       `${robot.name} is simulated, so give --top-left, --top-right and --bottom-left`,
     );
-  const workcell = workcellOf(robot);
+  const workcell = workcellOf(robot, MAZE_TABLE, BUILT_IN_DRIVERS);
   const arm = await (await import("../../robot/ros/ros-arm.ts")).RosArm.connect(robot.ros);
   try {
     const points: Vec3[] = [];
@@ -53,7 +52,7 @@ export async function calibrate(
 ): Promise<string | undefined> {
   const { out, topLeft, topRight, bottomLeft } = settings;
   if (existsSync(out)) throw inputErrorAt({ file: out }, "already exists; choose another --out");
-  const base = parseRobot(settings.robot).robot;
+  const base = parseRobot(settings.robot, MAZE_TABLE, BUILT_IN_DRIVERS).robot;
   const { rows = base.grid.rows, cols = base.grid.cols } = settings;
   if (rows < 2 || cols < 2) throw new InputError("three corners need a table of at least 2x2");
   const given = [topLeft, topRight, bottomLeft].filter((corner) => corner !== undefined);
@@ -83,18 +82,18 @@ export async function calibrate(
     colStepM: point(step(1, cols)),
     taught: true,
   };
-  const table = workcellOf({ ...base, grid });
+  const table = workcellOf({ ...base, grid }, MAZE_TABLE, BUILT_IN_DRIVERS);
   const home = table.jointsFor(
     table.pointAbove([(rows - 1) / 2, (cols - 1) / 2], base.heights.travelM + HOME_ABOVE_TRAVEL_M),
   );
-  const robot: Robot = { ...base, grid, homeRad: rounded(home ?? base.homeRad) };
-  const flaw = workcellFlaw(workcellOf(robot));
+  const robot: MazeRobot = { ...base, grid, homeRad: rounded(home ?? base.homeRad) };
+  const flaw = MAZE_TABLE.flawOf(workcellOf(robot, MAZE_TABLE, BUILT_IN_DRIVERS));
   if (flaw) {
     const flags = ["top-left", "top-right", "bottom-left"].map(
       (name, i) => `--${name}=${point(at(corners, i)).join()}`,
     );
     throw new InputError(
-      `this table cannot be used: ${flaw.path.join(".")}: ${flaw.message}. The corners were ${flags.join(" ")}`,
+      `this table cannot be used: ${flaw.key}: ${flaw.message}. The corners were ${flags.join(" ")}`,
     );
   }
 

@@ -3,12 +3,15 @@ import { at, messageOf } from "../../core/errors.ts";
 import { withoutSecrets } from "../../io/mqtt/settings.ts";
 import { openModel } from "../../llm/open.ts";
 import { modelSettings } from "../../llm/settings.ts";
-import { isUntaught, type Robot, type RosSettings } from "../../robot/robot.ts";
-import { readWorkcell } from "../../robot/robot-file.ts";
+import type { Robot } from "../../robot/robot.ts";
+import { BUILT_IN_DRIVERS } from "../../robot/robot-file.ts";
 import { loadRclnodejs } from "../../robot/ros/rclnodejs.ts";
 import { RosArm } from "../../robot/ros/ros-arm.ts";
+import type { RosSettings } from "../../robot/ros/settings.ts";
+import { isUntaught } from "../../robot/setup.ts";
 import { UciEngine } from "../../tasks/chess/engine/uci-engine.ts";
 import { START_FEN } from "../../tasks/chess/rules/board.ts";
+import { readMazeWorkcell } from "../../tasks/maze/arm/table.ts";
 import type { DoctorSettings } from "./settings.ts";
 
 export interface Finding {
@@ -83,9 +86,10 @@ async function tryGripper(settings: NonNullable<Robot["gripper"]>): Promise<stri
 async function* examineRobot(name: string): AsyncGenerator<Finding> {
   let robot: Robot | undefined;
   yield examine("robot file", "correct the file, or write one with `soda calibrate`", () => {
-    robot = readWorkcell(name).robot;
-    if (isUntaught(robot)) throw new Error("its table has not been taught");
-    return `${robot.name}: every cell of its ${robot.grid.rows}x${robot.grid.cols} table can be worked`;
+    const workcell = readMazeWorkcell(name);
+    robot = workcell.robot;
+    if (isUntaught(workcell, BUILT_IN_DRIVERS)) throw new Error("its table has not been taught");
+    return `${robot.name}: every cell of its ${workcell.table.rows}x${workcell.table.cols} table can be worked`;
   });
   const { ros, gripper } = robot ?? {};
   const noArm = "no real arm is in use; pass --robot";

@@ -1,16 +1,15 @@
 import { setTimeout } from "node:timers/promises";
 import { at, Fault } from "../../core/errors.ts";
-import { separation, type Vec3 } from "../geometry.ts";
-import { type Joints, largestGap } from "../kinematics.ts";
-import type { Arm, Gripper } from "../rig.ts";
-import { durationOf, sample, type Trajectory } from "../trajectory.ts";
-import type { Workcell } from "../workcell.ts";
+import { add, dot, length, type Vec3 } from "../geometry.ts";
+import { flangeOf, type Joints, largestGap } from "../kinematics.ts";
+import type { Arm, Gripper, OpenRig, RigRequest, Solid, Trajectory } from "../rig.ts";
+import { durationOf, sample } from "../trajectory.ts";
 
 const START_TOLERANCE_RAD = 0.02;
 const GRASP_TOLERANCE_M = 0.003;
 
 /** A kinematic arm that follows trajectories exactly. On virtual time they take no time at all. */
-export class SimulatedArm implements Arm {
+class SimulatedArm implements Arm {
   readonly #realTime: boolean;
   #resting: Joints;
   #motion: { readonly trajectory: Trajectory; readonly sinceMs: number } | undefined;
@@ -19,8 +18,6 @@ export class SimulatedArm implements Arm {
     this.#realTime = realTime;
     this.#resting = start;
   }
-
-  problem(): undefined {}
 
   joints(): Joints {
     if (!this.#motion) return this.#resting;
@@ -48,36 +45,53 @@ export class SimulatedArm implements Arm {
   }
 }
 
-/** Fingers that hold the object only if they close where it is. */
+/** Fingers that hold a loose solid only if they close where it is, and leave it where they open. */
 export class SimulatedGripper implements Gripper {
-  readonly #workcell: Workcell;
+  readonly #request: RigRequest;
   readonly #arm: Arm;
-  readonly #realTime: boolean;
-  #graspPoint: Vec3 | undefined;
-  #holding = false;
+  #loose: Solid[] = [];
+  /** `gripM` leads from the solid's base to the fingertips. */
+  #held: { readonly solid: Solid; readonly gripM: Vec3 } | undefined;
 
-  constructor(workcell: Workcell, arm: Arm, realTime: boolean) {
-    this.#workcell = workcell;
+  constructor(request: RigRequest, arm: Arm) {
+    this.#request = request;
     this.#arm = arm;
-    this.#realTime = realTime;
   }
 
-  problem(): undefined {}
-
-  placeObject(graspPoint: Vec3): void {
-    this.#graspPoint = graspPoint;
+  layOut(solids: readonly Solid[]): void {
+    this.#loose = solids.filter(({ name, loose }) => loose && name !== this.#held?.solid.name);
   }
 
   async grip(fingers: "open" | "closed", signal: AbortSignal): Promise<void> {
-    if (this.#realTime)
-      await setTimeout(this.#workcell.robot.limits.gripperS * 1000, undefined, { signal });
-    const tip = this.#workcell.tipOf(this.#arm.joints());
-    const isThere =
-      this.#graspPoint !== undefined && separation(this.#graspPoint, tip) < GRASP_TOLERANCE_M;
-    this.#holding = fingers === "closed" && (this.#holding || isThere);
+    const { robot, kinematics, realTime } = this.#request;
+    if (realTime) await setTimeout(robot.limits.gripperS * 1000, undefined, { signal });
+    if ((fingers === "closed") === this.holding()) return;
+    const { position, z } = flangeOf(kinematics, this.#arm.joints());
+    const tip = add(position, z, robot.tool.lengthM);
+    if (this.#held) {
+      this.#loose.push({ ...this.#held.solid, baseM: add(tip, this.#held.gripM, -1) });
+      this.#held = undefined;
+      return;
+    }
+    const solid = this.#loose.find((other) => this.#isAround(other, tip));
+    this.#loose = this.#loose.filter((other) => other !== solid);
+    this.#held = solid && { solid, gripM: add(tip, solid.baseM, -1) };
   }
 
   holding(): boolean {
-    return this.#holding;
+    return this.#held !== undefined;
   }
+
+  #isAround({ baseM, heightM }: Solid, tip: Vec3): boolean {
+    const up = this.#request.tableInBase.z;
+    const offsetM = add(tip, baseM, -1);
+    const aboveM = dot(offsetM, up);
+    return aboveM < heightM && length(add(offsetM, up, -aboveM)) < GRASP_TOLERANCE_M;
+  }
+}
+
+export function openIdealRig(request: RigRequest): OpenRig {
+  const arm = new SimulatedArm(request.startRad, request.realTime);
+  const gripper = new SimulatedGripper(request, arm);
+  return { arm, gripper, layOut: (solids) => gripper.layOut(solids) };
 }

@@ -1,6 +1,7 @@
-import { JOINT_NAMES, type Joints, largestGap } from "../kinematics.ts";
-import type { RosSettings } from "../robot.ts";
+import { type Joints, largestGap } from "../kinematics.ts";
+import { JOINT_NAMES } from "../ur/kinematics.ts";
 import type { Rclnodejs, RosNode } from "./rclnodejs.ts";
+import type { RosSettings } from "./settings.ts";
 
 const [RUNNING, NORMAL, REDUCED] = [7, 1, 2];
 const ROBOT_MODES = [

@@ -1,5 +1,5 @@
 import { Fault } from "../../core/errors.ts";
-import type { Trajectory } from "../trajectory.ts";
+import type { Trajectory } from "../rig.ts";
 
 /** UR's defaults are 0.2 and 0.1 rad with no deadline, which at arm's length is 5 cm. */
 const PATH_TOLERANCE_RAD = 0.03;

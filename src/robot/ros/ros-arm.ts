@@ -1,12 +1,12 @@
 import { setTimeout } from "node:timers/promises";
 import { at, Fault, InputError, messageOf } from "../../core/errors.ts";
 import { type Joints, largestGap } from "../kinematics.ts";
-import type { Arm } from "../rig.ts";
-import type { RosSettings } from "../robot.ts";
-import { durationOf, type Trajectory } from "../trajectory.ts";
+import type { Arm, Trajectory } from "../rig.ts";
+import { durationOf } from "../trajectory.ts";
 import { DriverState } from "./driver-state.ts";
 import { GOAL_TIME_TOLERANCE_S, GOAL_TOLERANCE_RAD, goalOf } from "./goal.ts";
 import { type ActionClient, type GoalHandle, loadRclnodejs, type RosNode } from "./rclnodejs.ts";
+import type { RosSettings } from "./settings.ts";
 
 const POLL_MS = 5;
 const ANSWER_TIMEOUT_MS = 2000;

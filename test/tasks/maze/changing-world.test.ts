@@ -2,24 +2,21 @@ import { setTimeout } from "node:timers/promises";
 import { expect, test, vi } from "vitest";
 import { VirtualBody } from "../../../src/core/virtual-body.ts";
 import { simulatedRig } from "../../../src/robot/rigs/open.ts";
-import { readWorkcell } from "../../../src/robot/robot-file.ts";
 import { Supervisor } from "../../../src/runs/supervisor.ts";
 import { ArmBody } from "../../../src/tasks/maze/arm/body.ts";
+import { readMazeWorkcell } from "../../../src/tasks/maze/arm/table.ts";
 import { bestActions } from "../../../src/tasks/maze/rules/solver.ts";
 import { mazeWorld } from "../../../src/tasks/maze/rules/world.ts";
 import { maze, play } from "../../support/maze.ts";
 
-const workcell = readWorkcell("ur5e-sim");
+const workcell = readMazeWorkcell("ur5e-sim");
 const start = maze("A.O", "..T");
 
 /** A camera whose scene `onDecide` may change while the policy thinks. */
 function watchedPlay(onDecide: (scene: any, action: any, call: number) => object | undefined) {
   let scene: any = { target: [1, 2], obstacles: [] };
   let calls = 0;
-  const body = new ArmBody(workcell, {
-    ...simulatedRig(workcell, false),
-    perception: { scene: () => scene, problem: () => undefined },
-  });
+  const body = new ArmBody(workcell, simulatedRig(workcell, false), { scene: () => scene });
   const decide = async ({ state }: any) => {
     const [action] = bestActions(state);
     scene = onDecide(scene, action, calls++) ?? scene;

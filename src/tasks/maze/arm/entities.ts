@@ -2,9 +2,9 @@
 import type { Stamp } from "../../../records/export/scene.ts";
 import type { Vec3 } from "../../../robot/geometry.ts";
 import type { Joints } from "../../../robot/kinematics.ts";
-import type { Workcell } from "../../../robot/workcell.ts";
 import type { Cell } from "../rules/grid.ts";
 import type { MazeState } from "../rules/rules.ts";
+import type { MazeWorkcell } from "./table.ts";
 
 const xyz = ([x, y, z]: Vec3): object => ({ x, y, z });
 const color = (r: number, g: number, b: number): object => ({ r, g, b, a: 1 });
@@ -22,7 +22,7 @@ function update(id: string, timestamp: Stamp, shapes: object): object {
   return { deletions: [], entities: [{ ...entity, ...empty, ...shapes }] };
 }
 
-export function tableScene(workcell: Workcell, state: MazeState, timestamp: Stamp): object {
+export function tableScene(workcell: MazeWorkcell, state: MazeState, timestamp: Stamp): object {
   const { obstacle, object, grid } = workcell.robot;
   const yaw = Math.atan2(grid.rowStepM[1], grid.rowStepM[0]);
   const cube = (cell: Cell, { widthM, heightM }: typeof object, tint: object): object => ({
@@ -38,7 +38,7 @@ export function tableScene(workcell: Workcell, state: MazeState, timestamp: Stam
   return update("table", timestamp, { cubes });
 }
 
-export function armScene(workcell: Workcell, joints: Joints, timestamp: Stamp): object {
+export function armScene(workcell: MazeWorkcell, joints: Joints, timestamp: Stamp): object {
   const line = {
     type: 0,
     pose: pose([0, 0, 0]),

@@ -3,23 +3,24 @@
 import { Judged, judge } from "../../../core/judged.ts";
 import type { StepRecord } from "../../../core/rows.ts";
 import type { Joints } from "../../../robot/kinematics.ts";
+import type { Trajectory } from "../../../robot/rig.ts";
 import { simulatedRig } from "../../../robot/rigs/open.ts";
-import type { Robot } from "../../../robot/robot.ts";
-import { durationOf, sample, type Trajectory } from "../../../robot/trajectory.ts";
-import { Workcell } from "../../../robot/workcell.ts";
+import { BUILT_IN_DRIVERS, workcellOf } from "../../../robot/robot-file.ts";
+import { durationOf, sample } from "../../../robot/trajectory.ts";
+import type { JointOrigins } from "../../../robot/ur/kinematics.ts";
 import type { RunInfo } from "../../../runs/events.ts";
 import { mazeStateOf, mazeWorld } from "../rules/world.ts";
 import { ArmBody } from "./body.ts";
-import { type ArmSettings, REAL_ARM_SPEED } from "./settings.ts";
+import { MAZE_TABLE, type MazeRobot, type MazeWorkcell } from "./table.ts";
 
 export const SAMPLE_S = 0.05;
 
 export class ArmMotion {
-  readonly workcell: Workcell;
+  readonly workcell: MazeWorkcell;
   readonly #body: ArmBody;
   readonly #followed: Trajectory[] = [];
 
-  private constructor(workcell: Workcell) {
+  private constructor(workcell: MazeWorkcell) {
     const rig = simulatedRig(workcell, false);
     const follow = rig.arm.follow.bind(rig.arm);
     rig.arm.follow = (trajectory, signal) => {
@@ -31,10 +32,10 @@ export class ArmMotion {
   }
 
   static of(run: RunInfo): ArmMotion | undefined {
-    const { robot } = run as { robot?: Robot & { jointOrigins?: Workcell["calibration"] } };
+    const { robot } = run as { robot?: MazeRobot & { jointOrigins?: JointOrigins } };
     if (!robot) return undefined;
-    const { speed = robot.ros ? REAL_ARM_SPEED : 1 } = run.settings as Partial<ArmSettings>;
-    return new ArmMotion(new Workcell(robot, robot.jointOrigins).slowed(speed));
+    // Its limits were stored at the run's speed.
+    return new ArmMotion(workcellOf(robot, MAZE_TABLE, BUILT_IN_DRIVERS, robot.jointOrigins));
   }
 
   /** Travels to the start of the episode that `first` opens. */

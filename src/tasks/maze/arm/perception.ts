@@ -2,8 +2,8 @@ import { setTimeout } from "node:timers/promises";
 import { z } from "zod";
 import { Fault } from "../../../core/errors.ts";
 import type { Broker, BrokerMessage, Surroundings } from "../../../core/surroundings.ts";
-import type { Perception, Scene } from "../../../robot/rig.ts";
 import { MAX_SIDE } from "../rules/grid.ts";
+import type { Perception, Scene } from "./scene.ts";
 
 const index = z
   .int()

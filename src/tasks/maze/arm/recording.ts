@@ -1,7 +1,7 @@
 /** The table and the arm of a stored run, as MCAP topics. */
 
 import type { Scene, Timeline } from "../../../records/export/scene.ts";
-import { JOINT_NAMES, type Joints } from "../../../robot/kinematics.ts";
+import { type Joints } from "../../../robot/kinematics.ts";
 import type { RunInfo } from "../../../runs/events.ts";
 import { mazeStateOf } from "../rules/world.ts";
 import { armScene, tableScene } from "./entities.ts";
@@ -11,11 +11,12 @@ export function armRecording(run: RunInfo, _folder: string, timeline: Timeline):
   const motion = ArmMotion.of(run);
   if (!motion) return undefined;
   const { workcell } = motion;
+  const name = workcell.kinematics.joints.map((joint) => joint.name);
   const move = async (samples: readonly Joints[]): Promise<void> => {
     for (const position of samples) {
       timeline.pass(SAMPLE_S * 1000);
       const stamp = timeline.stamp();
-      const state = { header: { stamp, frame_id: "base" }, name: JOINT_NAMES, position };
+      const state = { header: { stamp, frame_id: "base" }, name, position };
       await timeline.send("/joint_states", "sensor_msgs/msg/JointState", state);
       await timeline.send(
         "/scene/arm",

@@ -1,8 +1,20 @@
 import { Fault } from "../../../core/errors.ts";
-import type { Scene } from "../../../robot/rig.ts";
-import { Grid, sameCell, spellCell } from "../rules/grid.ts";
+import type { Watched } from "../../../robot/rig.ts";
+import { type Cell, Grid, sameCell, spellCell } from "../rules/grid.ts";
 import type { MazeState } from "../rules/rules.ts";
 import { stepsToGo } from "../rules/solver.ts";
+
+export interface Scene {
+  /** Left out while the object cannot be seen. */
+  readonly object?: Cell | null | undefined;
+  readonly target: Cell;
+  readonly obstacles: readonly Cell[];
+}
+
+export interface Perception extends Watched {
+  /** The newest scene. It is the same value until another arrives. */
+  scene(): Scene | undefined;
+}
 
 /** The state as perception has it: the very same value when nothing differs. */
 export function withScene(state: MazeState, scene: Scene | undefined): MazeState {
