@@ -84,8 +84,14 @@ def test_elo_is_checked_against_what_this_engine_announces():
 def test_python_chess_finds_the_bundled_model_and_it_takes_a_free_queen():
     with chess.engine.SimpleEngine.popen_uci([*SODA, "uci"], timeout=60) as engine:
         assert "soda-nano-chess" in engine.id["name"]
+        # lichess-bot's defaults. python-chess raises on an option that was not declared.
+        engine.configure({"Move Overhead": 100, "Threads": 4, "Hash": 512})
+        engine.configure({"SyzygyPath": "./syzygy/", "UCI_ShowWDL": True})
         board = chess.Board("rnb1kbnr/pppp1ppp/8/4p3/4P2q/5N2/PPPP1PPP/RNBQKB1R w KQkq - 2 3")
-        assert engine.play(board, chess.engine.Limit(time=20)).move.uci() == "f3h4"
+        played = engine.play(board, chess.engine.Limit(time=20), info=chess.engine.INFO_ALL)
+        assert played.move.uci() == "f3h4"
+        assert played.info["pv"] == [played.move]
+        assert "time" in played.info
 
 
 def test_python_chess_plays_any_model_on_a_clock():

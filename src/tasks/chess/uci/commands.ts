@@ -3,8 +3,6 @@ import { type Side, START_FEN } from "../rules/board.ts";
 import { readFen } from "../rules/fen.ts";
 import { type Game, gameFrom, play } from "../rules/game.ts";
 
-/** Kept back from a deadline for the reply to reach the GUI. */
-const OVERHEAD_MS = 50;
 const USUAL_MOVES_TO_GO = 25;
 
 /** The game, or what is wrong with the command. A GUI resends the whole game, so `last` is reused. */
@@ -32,17 +30,19 @@ export interface Go {
   readonly searchMoves: readonly string[];
 }
 
-export function readGo(words: readonly string[], side: Side): Go {
+/** `overheadMs` is kept back for the move to reach the host, but never over half of a move's time. */
+export function readGo(words: readonly string[], side: Side, overheadMs: number): Go {
   const number = (name: string): number | undefined => {
     const value = words.includes(name) ? Number(words[words.indexOf(name) + 1]) : Number.NaN;
     return Number.isFinite(value) ? value : undefined;
   };
   const [clock, movetime] = [number(`${side}time`), number("movetime")];
-  const limits = movetime === undefined ? [] : [movetime - Math.min(OVERHEAD_MS, movetime / 4)];
+  const net = (ms: number): number => ms - Math.min(overheadMs, ms / 2);
+  const limits = movetime === undefined ? [] : [net(movetime)];
   if (clock !== undefined) {
     const share =
       clock / (number("movestogo") || USUAL_MOVES_TO_GO) + 0.8 * (number(`${side}inc`) ?? 0);
-    limits.push(Math.min(share, clock / 2 - OVERHEAD_MS));
+    limits.push(net(share), clock / 2 - overheadMs);
   }
   return {
     budgetMs: limits.length > 0 ? Math.max(0, Math.min(...limits, 2 ** 31 - 1)) : undefined,

@@ -6,22 +6,23 @@ import { ModelPolicy } from "../../../core/policies/model.ts";
 import { Random } from "../../../core/random.ts";
 import type { Game } from "../rules/game.ts";
 import { chessWorld } from "../rules/world.ts";
-import type { UciSettings } from "../settings.ts";
+import type { UciSettings } from "./settings.ts";
 
 export interface Choice {
-  readonly move: string;
+  /** Without one, the model forfeits. */
+  readonly move?: string;
   /** The model's reasoning, and any help that it had. */
   readonly notes: readonly string[];
 }
 
 /**
- * The model's move, ready whenever `signal` calls for it. It first names a legal move with no
- * reasoning, which takes a few tokens and stands in if time runs out; then it reasons under the
- * constrained guard. No engine or heuristic takes part.
+ * The model's move, ready whenever `signal` calls for it. Under the constrained guard it first
+ * names a legal move with no reasoning, which takes a few tokens and stands in if time runs out.
+ * The other guards give no such help. No engine or heuristic takes part.
  */
 export async function chooseMove(
   game: Game,
-  session: ModelSession,
+  loading: Promise<ModelSession>,
   settings: UciSettings,
   signal: AbortSignal,
 ): Promise<Choice> {
@@ -36,27 +37,30 @@ export async function chooseMove(
     signal,
     log: (call: Call) => void calls.push(call),
   };
-  const policy = new ModelPolicy(world, session, { ...settings, guard: "constrained", retries: 0 });
-  let choice: Choice = {
-    move: at(game.legal, 0),
-    notes: ["the model had no time to choose: this is the first legal move"],
-  };
+  const isConstrained = settings.guard === "constrained";
+  let choice: Choice = isConstrained
+    ? {
+        move: at(game.legal, 0),
+        notes: ["the model had no time to choose: this is the first legal move"],
+      }
+    : { notes: ["out of time: the model forfeits"] };
 
   const think = async (): Promise<void> => {
-    const quick = await policy.chooseLegal(question, "");
-    if (!quick.rejection)
+    const policy = new ModelPolicy(world, await loading, settings);
+    const quick = isConstrained ? await policy.chooseLegal(question, "") : undefined;
+    if (quick && !quick.rejection)
       choice = { move: quick.action, notes: ["out of time: the model chose without reasoning"] };
     calls.length = 0;
     const answer = await policy.decide(question);
-    if (answer.rejection) return;
-    const { reply, rejection } = at(calls, 0);
-    const help = rejection ? [`${rejection.message} It chose again among the legal moves.`] : [];
-    choice = { move: answer.action, notes: [...reply.split("\n"), ...help] };
+    const notes = calls.flatMap(({ reply, rejection }) => [
+      ...reply.split("\n"),
+      ...(rejection ? [`refused: ${rejection.message}`] : []),
+    ]);
+    if (!answer.rejection) choice = { move: answer.action, notes };
+    else if (!isConstrained) choice = { notes: [...notes, "the model forfeits"] };
   };
-  if (!signal.aborted) {
-    await Promise.race([think(), once(signal, "abort")]).catch((error: unknown) => {
-      if (!signal.aborted) throw error;
-    });
-  }
+  await Promise.race([think(), once(signal, "abort")]).catch((error: unknown) => {
+    if (!signal.aborted) throw error;
+  });
   return choice;
 }
