@@ -55,7 +55,7 @@ export interface Solid {
   readonly loose?: { readonly massKg?: number | undefined; readonly friction?: number | undefined };
 }
 
-/** Where a loose solid really is. */
+/** Where a loose solid really is, as if the table stood where it was taught. */
 export interface RestingPlace {
   readonly name: string;
   readonly baseM: Vec3;
@@ -79,6 +79,8 @@ export interface OpenRig {
    * again whenever a person or a camera changes it. `random` follows from the seed and the episode.
    */
   layOut?(solids: readonly Solid[], random: Random): void;
+  /** With physics: where each loose solid lies now. */
+  restingPlaces?(): readonly RestingPlace[];
   /** Called once as each episode ends, however it ended. */
   takeMeasurements?(): RigMeasurements;
   /** Called with each step once it is stored. */

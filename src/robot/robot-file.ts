@@ -66,6 +66,10 @@ function driverFlaw(robot: Robot, drivers: Drivers): Flaw | undefined {
     return { key: "startRad", message: "applies only to a simulated arm" };
   if (robot.options && Object.hasOwn(BUILT_IN_RIGS, robot.driver))
     return { key: "options", message: "applies only to a plug-in's rig" };
+  if (robot.physics && robot.driver !== "mujoco")
+    return { key: "physics", message: "applies only with driver: mujoco" };
+  if ((robot.physics?.openGapM ?? 0) >= robot.tool.openWidthM)
+    return { key: "physics.openGapM", message: "must be less than tool.openWidthM" };
   const [key, message] = rosFlaw(robot) ?? [];
   return key && message ? { key, message } : undefined;
 }
@@ -86,6 +90,8 @@ export function parseRobot<R extends Robot>(
   robot.driver = spelled(robot.driver, [...drivers.keys()]);
   robot.arm = spelled(robot.arm, armNames(drivers.get(robot.driver)));
   if (robot.calibration) robot.calibration = resolve(dirname(file), robot.calibration);
+  const menagerie = robot.physics?.menagerie;
+  if (menagerie) menagerie.folder = resolve(dirname(file), menagerie.folder);
   refuse(driverFlaw(robot, drivers));
   return { robot, refuse };
 }

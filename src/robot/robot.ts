@@ -2,6 +2,7 @@
 import { z } from "zod";
 import { decimal, toggle } from "../io/fields.ts";
 import { gripperSchema } from "./grippers/settings.ts";
+import { physicsSchema } from "./rigs/mujoco/settings.ts";
 import { rosSchema } from "./ros/settings.ts";
 
 const metres = decimal(-2, 2);
@@ -29,6 +30,7 @@ export const robotFields = {
   calibration: z.string().nullish(),
   ros: rosSchema.optional(),
   gripper: gripperSchema.optional(),
+  physics: physicsSchema.optional(),
   options: z.record(z.string(), z.json(), { error: "expected `key: value` lines" }).optional(),
   homeRad: angles,
   startRad: angles.optional(),

@@ -1,9 +1,15 @@
 import type { Rig, RigDriver, RigRequest } from "../rig.ts";
 import type { Workcell } from "../workcell.ts";
 import { openIdealRig } from "./ideal.ts";
+import { POSES_FILE } from "./mujoco/settings.ts";
 
 export const BUILT_IN_RIGS: Readonly<Record<string, RigDriver>> = {
   sim: { isSimulated: true, open: openIdealRig },
+  mujoco: {
+    isSimulated: true,
+    logs: [POSES_FILE],
+    open: async (request) => (await import("./mujoco/rig.ts")).openMujocoRig(request),
+  },
   ros2: { open: async (request) => (await import("../ros/open.ts")).openRosRig(request) },
 };
 

@@ -1,0 +1,39 @@
+# A UR5e at a 9x9 table, in MuJoCo. Positions are in the arm's `base` frame.
+# docs/arm.md and docs/physics.md explain each key.
+name: ur5e-mujoco
+arm: ur5e
+driver: mujoco
+homeRad: [-1.5708, -1.5708, 1.5708, -1.5708, -1.5708, 0]
+
+grid:
+  rows: 9
+  cols: 9
+  originM: [-0.24, 0.73, 0] # the centre of cell (0,0), on the table's surface
+  rowStepM: [0, -0.06, 0]
+  colStepM: [0.06, 0, 0]
+
+tool:
+  lengthM: 0.174 # flange to fingertips
+  fingerLengthM: 0.037 # the narrow part, which may pass between obstacles
+  openWidthM: 0.084 # across the outside of the open fingers
+
+object: { widthM: 0.02, heightM: 0.02, massKg: 0.02, friction: 0.6 }
+obstacle: { widthM: 0.03, heightM: 0.041 }
+
+heights: # of the fingertips above the table
+  graspM: 0.007
+  carryM: 0.027
+  travelM: 0.1
+
+limits:
+  toolSpeedMPerS: 0.25
+  jointSpeedRadPerS: 1
+  jointAccelerationRadPerS2: 4
+  gripperS: 0.5
+
+physics:
+  openGapM: 0.032 # between the open fingers
+  gripForceN: 20
+  tableOffsetM: [0, 0, 0] # from where the table was taught to where it is
+  calibrationErrorM: 0 # in each episode the table is up to this much further off
+  placementErrorM: 0 # and each block up to this far from the centre of its cell

@@ -1,0 +1,145 @@
+/** The arm and the gripper as a robot file describes them, under the names that Menagerie uses. */
+import { at, InputError } from "../../../core/errors.ts";
+import { compose, IDENTITY, invert, separation } from "../../geometry.ts";
+import type { Kinematics } from "../../kinematics.ts";
+import type { Robot } from "../../robot.ts";
+import { DYNAMICS, type Dynamics } from "./masses.ts";
+import { HARD, mjcf, placed, tag } from "./mjcf.ts";
+import type { PhysicsSettings } from "./settings.ts";
+
+/** Two MJCF models. The gripper has one actuator, and boxes `left_pad1` and `right_pad1`. */
+export interface Machine {
+  readonly armXml: string;
+  readonly gripperXml: string;
+  /** The files that the models name. */
+  readonly assets: ReadonlyMap<string, Uint8Array>;
+  /** What the gripper's actuator is sent. */
+  readonly commands: { readonly open: number; readonly closed: number };
+}
+
+/** The body that each joint moves. */
+export const LINKS = ["shoulder", "upper_arm", "forearm", "wrist_1", "wrist_2", "wrist_3"].map(
+  (link) => `${link}_link`,
+);
+
+/** Of the arm's own parts only the gripper and the long links can meet. Solids meet all of them. */
+const TOOL = { contype: 2, conaffinity: 1 };
+const LONG_LINK = { contype: 0, conaffinity: 3 };
+const WRIST = { contype: 0, conaffinity: 1 };
+
+/** Estimates, which no maker publishes: a link's inertia as a rod, and a geared motor's. */
+const ROD_RADIUS_M = 0.05;
+const ROTOR_KG_M2_PER_NM = 0.01;
+const FINGER_DRIVE_KG = 2;
+
+/** A Robotiq 2F-85 with its coupling, open. */
+const GRIPPER = { massKg: 0.9, widthM: 0.15, depthM: 0.08, fingerThicknessM: 0.03 };
+const FINGER_KG = 0.05;
+const DEFAULT_GAP_SHARE = 0.75;
+const MIN_CLOSING_S = 0.1;
+
+function armXml(kinematics: Kinematics, { links, maxTorquesNm }: Dynamics): string {
+  const frames = [IDENTITY, ...kinematics.framesOf(LINKS.map(() => 0))];
+  const origins = LINKS.map((_, i) => compose(invert(at(frames, i)), at(frames, i + 1)));
+  const shapesOf = (link: number): string[] =>
+    (kinematics.links[link]?.capsules ?? []).map(({ fromM, toM, radiusM }) =>
+      tag("geom", {
+        ...(link <= 3 ? LONG_LINK : WRIST),
+        size: radiusM,
+        ...(separation(fromM, toM) > 0
+          ? { type: "capsule", fromto: [...fromM, ...toM] }
+          : { pos: fromM }),
+      }),
+    );
+  const chain = LINKS.reduceRight(
+    (inner, name, i) => {
+      const [mass, ...pos] = at(links, i);
+      const lengthM = Math.max(Math.abs(origins[i + 1]?.position[0] ?? 0), 2 * ROD_RADIUS_M);
+      const across = (mass * (3 * ROD_RADIUS_M ** 2 + lengthM ** 2)) / 12;
+      const diaginertia = [(mass * ROD_RADIUS_M ** 2) / 2, across, across];
+      return tag(
+        "body",
+        { name, ...placed(at(origins, i)) },
+        tag("inertial", { mass, pos, diaginertia }),
+        tag("joint", { name, armature: ROTOR_KG_M2_PER_NM * at(maxTorquesNm, i) }),
+        ...shapesOf(i + 1),
+        inner,
+      );
+    },
+    tag("site", { name: "attachment_site" }),
+  );
+  const servos = LINKS.map((joint, i) =>
+    tag("position", { joint, forcerange: [-at(maxTorquesNm, i), at(maxTorquesNm, i)] }),
+  );
+  return mjcf(
+    tag("worldbody", {}, tag("body", { name: "base" }, ...shapesOf(0), chain)),
+    tag("actuator", {}, ...servos),
+  );
+}
+
+/** One motor pushes both fingers at a constant force, and damping sets their speed. */
+function gripperXml({ tool, limits }: Robot, settings: PhysicsSettings): string {
+  const { gripForceN, openGapM = DEFAULT_GAP_SHARE * tool.openWidthM } = settings;
+  const strokeM = openGapM / 2;
+  const fingerM = tool.openWidthM / 2 - strokeM;
+  const bodyM = tool.lengthM - tool.fingerLengthM;
+  const hard = { solreflimit: HARD.solref, solimplimit: HARD.solimp };
+  const finger = (name: string, side: number): string =>
+    tag(
+      "body",
+      { name, pos: [side * (strokeM + fingerM / 2), 0, bodyM + tool.fingerLengthM / 2] },
+      tag("joint", {
+        name,
+        type: "slide",
+        axis: [-side, 0, 0],
+        range: [0, strokeM],
+        armature: FINGER_DRIVE_KG,
+        damping: (gripForceN * Math.max(limits.gripperS, MIN_CLOSING_S)) / strokeM,
+        ...hard,
+      }),
+      tag("geom", {
+        name: `${name}1`,
+        type: "box",
+        size: [fingerM / 2, GRIPPER.fingerThicknessM / 2, tool.fingerLengthM / 2],
+        mass: FINGER_KG,
+        ...TOOL,
+      }),
+    );
+  const body = tag("geom", {
+    type: "box",
+    pos: [0, 0, bodyM / 2],
+    size: [GRIPPER.widthM / 2, GRIPPER.depthM / 2, bodyM / 2],
+    mass: GRIPPER.massKg,
+    ...TOOL,
+  });
+  const fingers = [finger("left_pad", -1), finger("right_pad", 1)];
+  return mjcf(
+    tag("worldbody", {}, tag("body", { name: "base_mount" }, body, ...fingers)),
+    tag("equality", {}, tag("joint", { joint1: "left_pad", joint2: "right_pad", ...HARD })),
+    tag(
+      "tendon",
+      {},
+      tag(
+        "fixed",
+        { name: "both" },
+        ...["left_pad", "right_pad"].map((joint) => tag("joint", { joint, coef: 1 })),
+      ),
+    ),
+    tag("actuator", {}, tag("motor", { tendon: "both", gear: gripForceN })),
+  );
+}
+
+export function builtMachine(
+  robot: Robot,
+  kinematics: Kinematics,
+  settings: PhysicsSettings,
+): Machine {
+  const dynamics = DYNAMICS[robot.arm];
+  if (!dynamics) throw new InputError(`the masses of the arm ${robot.arm} are not known`);
+  return {
+    armXml: armXml(kinematics, dynamics),
+    gripperXml: gripperXml(robot, settings),
+    assets: new Map(),
+    commands: { open: -1, closed: 1 },
+  };
+}
