@@ -1,4 +1,5 @@
 import type { Message } from "./contracts.ts";
+import { Fault } from "./errors.ts";
 
 export interface CompletionRequest {
   readonly messages: readonly Message[];
@@ -19,10 +20,34 @@ export interface CompletionRequest {
 export interface Completion {
   /** Without the prefill. */
   readonly text: string;
-  /** A token limit cut the reply short. */
+  /** The reply was cut short: by a token limit, unless `repeated` says otherwise. */
   readonly truncated: boolean;
-  readonly tokens: { readonly prompt: number; readonly cached: number; readonly reply: number };
+  /** It was stopped because it only repeated itself. */
+  readonly repeated?: boolean;
+  readonly tokens: {
+    readonly prompt: number;
+    readonly cached: number;
+    readonly reply: number;
+    /** The part of `reply` that was thinking, shown or hidden. Absent when there was none. */
+    readonly reasoning?: number;
+  };
   readonly timeToFirstTokenMs: number;
+}
+
+/**
+ * A server kept the answer back, which is no mistake of the model's. The loop ends that episode as
+ * `filtered`, and goes on; to any other caller it is a fault.
+ */
+export class Withheld extends Fault {
+  readonly reason: "content_filter" | "only_reasoning";
+  /** What did arrive. It is for the record, and never to be acted on. */
+  readonly completion: Completion;
+
+  constructor(reason: Withheld["reason"], message: string, completion: Completion) {
+    super(message);
+    this.reason = reason;
+    this.completion = completion;
+  }
 }
 
 /** One conversation's worth of cache. It serves one request at a time. */
@@ -40,6 +65,14 @@ export interface ModelInfo {
   readonly contextSize: number | null;
   /** The file's own `soda.*` keys, which say what it was trained for. */
   readonly trainedFor: Readonly<Record<string, string>>;
+  /** Where the rules go, when the model or its server takes no system role. */
+  readonly systemPromptIn?: "first user turn";
+  /** The day that its chat template is told it is, when the template asks. */
+  readonly templateDate?: string;
+  /** The fields that a server is sent with each step's messages. */
+  readonly request?: Readonly<Record<string, unknown>>;
+  /** The name under which the server answered, which may tell the model's version. */
+  readonly servedAs?: string;
 }
 
 export interface Device {

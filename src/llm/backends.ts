@@ -28,7 +28,7 @@ export interface ModelBackend<Model = LanguageModel> {
 
 // Each back end takes long to import, so only a run that uses it pays for that.
 const server: ModelBackend = {
-  open: async (request) => (await import("./server/open.ts")).openServer(request.model, request),
+  open: async (request) => (await import("./server/open.ts")).openServer(request),
 };
 
 const llama: ModelBackend = {

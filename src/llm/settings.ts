@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { decimal, oneOf, toggle, whole } from "../io/fields.ts";
 import { setting, text } from "../io/flag-help.ts";
+import { serverParams } from "./server/params.ts";
 
 /** Which model, and how it is run. */
 export const modelSettings = {
@@ -47,6 +48,14 @@ export const modelSettings = {
   serverRetries: setting(whole(0, 20).default(3), {
     value: "n",
     text: "further tries after a server fails",
+  }),
+  serverParam: setting(serverParams.optional(), {
+    value: "key=value",
+    text: "set a field of each request to a server, as JSON or text; key= leaves it out",
+    many: true,
+  }),
+  skipPreflight: setting(toggle().optional(), {
+    text: "do not try a server before the run, and send it only OpenAI's standard fields",
   }),
 };
 

@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { type ServerProcess, startLlamaServer } from "../../src/cli/bench/llama-server.ts";
 import { runMaze } from "../../src/index.ts";
-import { MAZE_MODEL, ROOT, readLines, scratch, soda } from "../support/files.ts";
+import { runDocumented } from "../llm/server/mock.ts";
+import { MAZE_MODEL, ROOT, readLines, scratch, soda, story } from "../support/files.ts";
 
 const SERVER = join(ROOT, ".cache/llama.cpp/bin/llama-server");
 const SMOL = join(ROOT, ".cache/SmolLM2-135M-Instruct.gguf");
@@ -46,6 +47,16 @@ test.each(["in process", "on llama-server"])(
     expect(step).toMatchObject({ calls: [{ reply: ` ${step.action}` }] });
   },
 );
+
+test("by the documented command, the bundled model plays through llama-server as in process", async () => {
+  const server = await start(MAZE_MODEL, 4096);
+  onTestFinished(() => server.close());
+  const served = await runDocumented("llama-server", server.url, ["--trials", "3"]);
+  const local = await runMaze({ trials: 3, out: scratch() });
+  expect([story(served.folder), served.notices]).toEqual([story(local.folder), []]);
+  const [{ params }] = (await (await fetch(`${server.url}/slots`)).json()) as any;
+  expect(params).toMatchObject({ temperature: 0, top_k: 0, top_p: 1, min_p: 0, repeat_penalty: 1 });
+});
 
 test("a prompt past llama-server's context is refused, not cut", async () => {
   const server = await start(SMOL, 256);

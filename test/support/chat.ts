@@ -4,12 +4,16 @@ import { serve } from "./http.ts";
 /** An OpenAI-compatible server that answers with `reply`, or with the last choice of an enum. */
 export async function chatServer(reply: (messages: any[]) => string) {
   const requests: any[] = [];
+  let hasListed = false;
   const model = await serve(async (request, response) => {
-    if (request.method === "GET")
+    // The preflight lists the models, tries the run's settings once, and then asks for one token.
+    const isFirst = hasListed;
+    hasListed = request.method === "GET";
+    if (hasListed)
       return response.setHeader("content-type", "application/json").end('{"data":[{"id":"m"}]}');
     const body = (await json(request)) as any;
     const choices = body.response_format?.json_schema.schema.properties.action?.enum;
-    const isOpeningCheck = body.max_tokens === 1;
+    const isOpeningCheck = isFirst || body.max_tokens === 1;
     if (!isOpeningCheck) requests.push({ messages: body.messages, choices });
     const content = isOpeningCheck
       ? "x"

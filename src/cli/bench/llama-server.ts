@@ -4,7 +4,6 @@ import { Agent, request } from "node:http";
 import { type AddressInfo, createServer } from "node:net";
 import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import type OpenAI from "openai";
 import { Fault, InputError } from "../../core/errors.ts";
 import { type Ask, plainLoop, type Side } from "./side.ts";
 
@@ -60,7 +59,9 @@ export function serverSide(server: ServerProcess, slots: number, maxTokens: numb
     const headers = { "content-type": "application/json" };
     const call = request(`${server.url}/v1/chat/completions`, { method: "POST", agent, headers });
     const [response] = await once(call.end(JSON.stringify(body)), "response");
-    const answer = (await json(response)) as Partial<OpenAI.ChatCompletion>;
+    const answer = (await json(response)) as {
+      choices?: { finish_reason: string; message: { content: string | null } }[];
+    };
     const choice = answer.choices?.[0];
     if (!choice) throw new Fault(`llama-server answered ${JSON.stringify(answer).slice(0, 200)}`);
     return choice.finish_reason === "length" ? undefined : (choice.message.content ?? "");

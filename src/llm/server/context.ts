@@ -1,17 +1,15 @@
 /**
  * Some servers, such as Ollama, drop whole turns or tokens that do not fit, and say nothing. Their
- * own token counts give that away: added text then adds too few.
+ * own token counts give that away. Others only estimate their counts, so no count is taken at its
+ * word: a server is refused only where more text stops adding any tokens at all.
  */
-import OpenAI from "openai";
 import type { Message } from "../../core/contracts.ts";
-import { InputError } from "../../core/errors.ts";
-import type { ModelSession } from "../../core/model.ts";
 
+/** A token, for nearly every tokenizer. */
 const FILLER = " a";
-const FEW = 8;
+const FEW = 64;
+const MANY = 4096;
 const MAX_PADDING_TOKENS = 32_768;
-/** Filler may join with its neighbours. Any turn that is dropped takes more than this. */
-const JOINED_TOKENS = 2;
 
 export interface ContextNeed {
   readonly longestPrompt: readonly Message[];
@@ -19,46 +17,47 @@ export interface ContextNeed {
   readonly spareTokens: number;
 }
 
-/** Refuses a server that would cut the run's prompts. Gives notices where that cannot be told. */
-export async function refuseSilentCuts(
-  session: ModelSession,
-  { longestPrompt, spareTokens }: ContextNeed,
-  signal: AbortSignal,
-): Promise<string[]> {
-  const count = async (turn: number, fillers: number): Promise<number> => {
-    const messages = longestPrompt.map((message, i) =>
-      i === turn ? { ...message, content: message.content + FILLER.repeat(fillers) } : message,
-    );
-    const request = { messages, maxTokens: 1, temperature: 0, seed: 0, signal };
-    return (await session.complete(request)).tokens.prompt;
-  };
-  const firstToGo = longestPrompt.findIndex(({ role }) => role !== "system");
-  const plain = await count(firstToGo, 0);
-  if (plain === 0)
-    return [
-      "the server counts no tokens, so they are recorded as 0 and a cut prompt cannot be seen",
-    ];
-  const tokensPerFiller = Math.round(((await count(firstToGo, FEW)) - plain) / FEW);
-  if (tokensPerFiller < 1)
-    throw new InputError(`the server cuts prompts to ${plain} tokens; give it a larger context`);
+/** A prompt's tokens by the server's count. `too long` is its refusal; `unknown`, any other failure. */
+export type Count = (messages: readonly Message[]) => Promise<number | "too long" | "unknown">;
 
-  const fillers = Math.floor(Math.min(spareTokens, MAX_PADDING_TOKENS) / tokensPerFiller);
-  const needed = plain + fillers * tokensPerFiller;
-  let counted: number;
-  try {
-    counted = await count(longestPrompt.length - 1, fillers);
-  } catch (error) {
-    signal.throwIfAborted();
-    // A server that says no to a long prompt is safe: the run may never need that much.
-    const cause = error instanceof Error && error.cause;
-    if (cause instanceof OpenAI.APIError && cause.status !== undefined) return [];
-    return [
-      `the server did not answer a prompt of ${needed} tokens, so a cut at that length cannot be ruled out`,
-    ];
-  }
-  if (counted >= needed - JOINED_TOKENS) return [];
-  throw new InputError(
-    `the server silently cuts a prompt of ${needed} tokens, which this run and its replies may reach; ` +
-      "give it a larger context (in Ollama, OLLAMA_CONTEXT_LENGTH), or lower --max-tokens",
-  );
+export type ContextFinding =
+  | { readonly kind: "fits" | "uncounted" }
+  /** `short`: it refuses that many tokens. `cuts`: it takes them, and reads fewer. */
+  | { readonly kind: "short" | "cuts" | "unsure"; readonly tokens: number };
+
+export async function probeContext(
+  count: Count,
+  { longestPrompt, spareTokens }: ContextNeed,
+): Promise<ContextFinding> {
+  // The padding goes into the turn that a server drops first.
+  const turn = longestPrompt.findIndex(({ role }) => role !== "system");
+  const padded = (fillers: number): ReturnType<Count> =>
+    count(
+      longestPrompt.map((message, i) =>
+        i === turn ? { ...message, content: message.content + FILLER.repeat(fillers) } : message,
+      ),
+    );
+  const plain = await padded(0);
+  if (typeof plain !== "number" || plain === 0) return { kind: "uncounted" };
+  const padding = Math.min(spareTokens, MAX_PADDING_TOKENS);
+  const tokens = plain + padding;
+  const failed = (why: string): ContextFinding => ({
+    kind: why === "too long" ? "short" : "unsure",
+    tokens,
+  });
+
+  const few = await padded(FEW);
+  if (typeof few !== "number") return failed(few);
+  const perFiller = (few - plain) / FEW;
+  const fillers = Math.max(FEW + 1, Math.floor(padding / Math.max(1, perFiller)));
+  const full = await padded(fillers);
+  if (typeof full !== "number") return failed(full);
+  const rounding = 2 + fillers / FEW;
+  if (few > plain && full > few && full >= plain + fillers * perFiller - rounding)
+    return { kind: "fits" };
+
+  const beyond = await padded(fillers + MANY);
+  if (typeof beyond !== "number" || beyond > full) return { kind: "unsure", tokens };
+  const least = await count([{ role: "user", content: "a" }]);
+  return least === full ? { kind: "uncounted" } : { kind: "cuts", tokens };
 }

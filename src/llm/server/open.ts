@@ -1,14 +1,28 @@
-import OpenAI from "openai";
-import { InputError, inputErrorAt, messageOf } from "../../core/errors.ts";
+import { Fault, InputError, inputErrorAt, messageOf } from "../../core/errors.ts";
 import type { LanguageModel } from "../../core/model.ts";
-import { type ContextNeed, refuseSilentCuts } from "./context.ts";
-import { causeOf, type ServerOptions, ServerSession } from "./session.ts";
+import type { ModelRequest } from "../backends.ts";
+import { NO_SYSTEM_ROLE } from "../system-role.ts";
+import {
+  type Ask,
+  type Asking,
+  type Fields,
+  FULL_DIALECT,
+  fieldsFor,
+  STANDARD_DIALECT,
+} from "./dialect.ts";
+import type { Endpoint } from "./endpoint.ts";
+import { causeOf, exchange, firstOf, NOT_AN_API, Refusal } from "./http.ts";
+import { fieldsOf } from "./params.ts";
+import { type Preflight, preflight } from "./preflight.ts";
+import { ServerSession } from "./session.ts";
 
-export interface OpenServerOptions extends ServerOptions, ContextNeed {
-  readonly serverModel?: string | undefined;
-  readonly sessions: number;
-  readonly signal?: AbortSignal | undefined;
-}
+const UNTRIED: Preflight = {
+  dialect: STANDARD_DIALECT,
+  isContextShort: false,
+  notices: [
+    "with no preflight, a cut prompt goes unseen, and the server's own top_k, min_p and repetition penalty apply",
+  ],
+};
 
 /** Takes the server's root, its `/v1`, or the whole endpoint. */
 function baseOf(address: string): string {
@@ -27,48 +41,75 @@ function baseOf(address: string): string {
   return origin + (pathname.replace(/(\/chat\/completions)?\/*$/, "") || "/v1");
 }
 
-async function onlyModelOf(client: OpenAI, signal: AbortSignal): Promise<string> {
-  const place = { file: client.baseURL };
-  const { data } = await client.models.list({ signal, maxRetries: 1 }).catch((error: unknown) => {
-    signal.throwIfAborted();
-    throw inputErrorAt(place, `cannot list its models: ${causeOf(error)}`);
-  });
-  const [only, another] = data;
-  if (only && !another) return only.id;
-  const names = data
-    .slice(0, 20)
-    .map(({ id }) => id)
-    .join(", ");
+async function onlyModelOf(
+  { base, serverTimeout }: Endpoint,
+  signal: AbortSignal,
+): Promise<string> {
+  const place = { file: base };
+  const list = (): Promise<object> =>
+    firstOf(exchange(`${base}/models`, undefined, serverTimeout, signal));
+  // Twice, since llama-server closes a kept connection without a word.
+  const { data }: { data?: unknown } = await list()
+    .catch(list)
+    .catch((error: unknown) => {
+      signal.throwIfAborted();
+      if (error instanceof Fault) throw inputErrorAt(place, error.message);
+      const isAbsent = error instanceof Refusal && error.status === 404;
+      const doubt = isAbsent ? `; give --server-model, unless it ${NOT_AN_API}` : "";
+      throw inputErrorAt(place, `cannot list its models: ${causeOf(error)}${doubt}`);
+    });
+  // Ollama lists no models as null.
+  if (data !== null && !Array.isArray(data)) throw inputErrorAt(place, NOT_AN_API);
+  const ids = (data ?? []).map((model: { id?: unknown } | null) => String(model?.id));
+  if (ids[0] !== undefined && ids.length === 1) return ids[0];
+  const names = ids.slice(0, 20).join(", ");
   throw inputErrorAt(
     place,
-    `serves ${data.length} models; choose one with --server-model${names && `: ${names}`}`,
+    `serves ${ids.length} models; choose one with --server-model${names && `: ${names}`}`,
   );
 }
 
-/** Tries the server once, so that a wrong address, key, name or context is refused before a run. */
-export async function openServer(
-  address: string,
-  options: OpenServerOptions,
-): Promise<LanguageModel> {
-  const { signal = new AbortController().signal } = options;
-  // The OPENAI_* variables are for one company's server, and must not reach any other.
-  const client = new OpenAI({
-    baseURL: baseOf(address),
-    apiKey: process.env.SODA_API_KEY || "none",
-    organization: null,
-    project: null,
-    maxRetries: 0,
-    timeout: Math.ceil(options.serverTimeout * 1000),
-  });
-  const name = options.serverModel ?? (await onlyModelOf(client, signal));
-  const session = new ServerSession(client, name, options);
-  const notices = await refuseSilentCuts(session, options, signal).catch((error: unknown) => {
-    signal.throwIfAborted();
-    throw new InputError(messageOf(error));
-  });
+/** A step's request as `run.json` holds it. */
+function recordOf(ask: Ask, asking: Asking): Fields {
+  const [{ messages: _, ...fields }, reseeded] = [
+    fieldsFor(ask, asking),
+    fieldsFor({ ...ask, seed: ask.seed + 1 }, asking),
+  ];
+  const seed = ["seed", "random_seed"].find((name) => fields[name] !== reseeded[name]);
+  return { ...fields, ...(seed && { [seed]: "drawn for each call" }) };
+}
+
+export async function openServer(options: ModelRequest): Promise<LanguageModel> {
+  const { signal = new AbortController().signal, maxTokens, temperature } = options;
+  const { serverTimeout, serverRetries, reasoningBudget } = options;
+  const endpoint = { base: baseOf(options.model), serverTimeout, serverRetries };
+  const params = fieldsOf(options.serverParam);
+  const name =
+    typeof params.model === "string"
+      ? params.model
+      : (options.serverModel ?? (await onlyModelOf(endpoint, signal)));
+  const untried = { ...endpoint, model: name, reasoningBudget, params, dialect: FULL_DIALECT };
+  const ask = { messages: options.longestPrompt, maxTokens, temperature, seed: 0 };
+  const { dialect, isContextShort, servedAs, notices } = options.skipPreflight
+    ? UNTRIED
+    : await preflight(untried, ask, options, signal).catch((error: unknown) => {
+        signal.throwIfAborted();
+        throw new InputError(messageOf(error));
+      });
+  const server = { ...untried, dialect, maxTokens, isContextShort };
+  const session = new ServerSession(server);
   return {
-    info: { name, sha256: null, parameters: null, contextSize: null, trainedFor: {} },
-    device: { type: "server", name: client.baseURL, threads: 0 },
+    info: {
+      name,
+      sha256: null,
+      parameters: null,
+      contextSize: null,
+      trainedFor: {},
+      ...(servedAs && { servedAs }),
+      ...(!dialect.hasSystemRole && NO_SYSTEM_ROLE.info),
+      request: recordOf(ask, server),
+    },
+    device: { type: "server", name: endpoint.base, threads: 0 },
     notices,
     sessions: Array.from({ length: options.sessions }, () => session),
     close: async () => {},
