@@ -7,6 +7,7 @@ import { startLlama } from "../../src/llm/llama/device.ts";
 import type { Drafting } from "../../src/llm/llama/draft/contracts.ts";
 import { learnedDrafting } from "../../src/llm/llama/draft/learned.ts";
 import { recalling } from "../../src/llm/llama/draft/recall.ts";
+import { NativeSequence } from "../../src/llm/llama/native-sequence.ts";
 import { LlamaSession } from "../../src/llm/llama/session.ts";
 import { isSteady } from "../../src/llm/llama/steady.ts";
 import { generateMaze } from "../../src/tasks/maze/rules/generate.ts";
@@ -35,7 +36,11 @@ async function newContext() {
 async function player(drafting: Drafting | undefined) {
   const decoder = new Decoder(await newContext());
   const passes = vi.spyOn(decoder, "run");
-  const session = new LlamaSession(decoder, 0, new ChatTemplate(model, MAZE_MODEL), drafting);
+  const session = new LlamaSession(
+    decoder.context,
+    new NativeSequence(decoder, 0, drafting),
+    new ChatTemplate(model, MAZE_MODEL, false),
+  );
   return async (from: number, count: number, request = {}) => {
     const replies: string[] = [];
     passes.mockClear();

@@ -13,7 +13,7 @@ test.each([
   "{% for m in messages %}{{ m.content }}{{ m.content }}{% endfor %}",
   "{{ messages[0].content }}",
 ])("keeping a frame never changes what %s renders", (source) => {
-  const jinja = new Jinja(source, {});
+  const jinja = new Jinja(new Template(source), {});
   const message = fc.record({
     role: fc.constantFrom("system", "user"),
     content: fc.constantFrom("a", " b ", "", "$&"),

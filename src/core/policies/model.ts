@@ -1,5 +1,6 @@
 import type { Answer, Call, Policy, Question, World } from "../contracts.ts";
-import type { CompletionRequest, ModelSession } from "../model.ts";
+import { type Completion, type CompletionRequest, type ModelSession, Withheld } from "../model.ts";
+import type { Rejection } from "../outcomes.ts";
 import { reasoningOf, TRUNCATED } from "../reading/reply.ts";
 import { elapsedMs } from "../rows.ts";
 import { retryPrompt } from "./retry.ts";
@@ -10,6 +11,12 @@ export interface ModelPolicyOptions {
   readonly maxTokens: number;
   readonly temperature: number;
 }
+
+const REPEATED: Rejection = {
+  outcome: "truncated",
+  reason: "repetition",
+  message: "the reply only repeated itself and was cut off.",
+};
 
 type Ask = Pick<CompletionRequest, "messages" | "prefill" | "choices"> & Pick<Call, "stage">;
 
@@ -86,19 +93,19 @@ export class ModelPolicy<State, Action> implements Policy<State, Action> {
     return rejection ? { action: parsed.action, rejection } : parsed;
   }
 
-  /** The result is not logged yet. It has a rejection only when a token limit cut it short. */
-  protected async call({ random, signal }: Question<State>, { stage, ...ask }: Ask): Promise<Call> {
+  /** The result is not logged yet. It has a rejection only when it was cut short. */
+  protected async call(
+    { random, signal, log }: Question<State>,
+    { stage, ...ask }: Ask,
+  ): Promise<Call> {
     const since = performance.now();
-    // No token is shorter than a byte.
-    const longestChoice = ask.choices && Math.max(...ask.choices.map((c) => Buffer.byteLength(c)));
-    const { text, truncated, tokens, timeToFirstTokenMs } = await this.#session.complete({
-      ...ask,
-      maxTokens: longestChoice ?? this.#options.maxTokens,
-      temperature: this.#options.temperature,
-      seed: this.#options.temperature > 0 ? random.int(0, 2 ** 31 - 1) : 0,
-      signal,
-    });
-    return {
+    const callOf = ({
+      text,
+      truncated,
+      repeated,
+      tokens,
+      timeToFirstTokenMs,
+    }: Completion): Call => ({
       ...(stage !== undefined && { stage }),
       prompt: ask.messages,
       ...(ask.prefill !== undefined && { prefill: ask.prefill }),
@@ -106,7 +113,23 @@ export class ModelPolicy<State, Action> implements Policy<State, Action> {
       tokens,
       timeToFirstTokenMs,
       latencyMs: elapsedMs(since),
-      ...(truncated && { rejection: TRUNCATED }),
-    };
+      ...(truncated && { rejection: repeated ? REPEATED : TRUNCATED }),
+    });
+    // No token is shorter than a byte.
+    const longestChoice = ask.choices && Math.max(...ask.choices.map((c) => Buffer.byteLength(c)));
+    try {
+      return callOf(
+        await this.#session.complete({
+          ...ask,
+          maxTokens: longestChoice ?? this.#options.maxTokens,
+          temperature: this.#options.temperature,
+          seed: this.#options.temperature > 0 ? random.int(0, 2 ** 31 - 1) : 0,
+          signal,
+        }),
+      );
+    } catch (error) {
+      if (error instanceof Withheld) log(callOf(error.completion));
+      throw error;
+    }
   }
 }

@@ -3,9 +3,21 @@
  * after another and takes no grammar, which halves what drafting gains. These names are private
  * to it, so its version is pinned and only this file reaches for them.
  */
-import type { LlamaContext, LlamaGrammarEvaluationState, LlamaModel, Token } from "node-llama-cpp";
+import {
+  type Llama,
+  type LlamaContext,
+  LlamaGrammarEvaluationState,
+  type LlamaModel,
+  type Token,
+} from "node-llama-cpp";
 
 export interface NativeSampler {
+  dispose(): void;
+}
+
+/** A copy of the part of a sequence's state that cannot be wound back. */
+export interface NativeCheckpoint {
+  init(context: NativeContext, sequence: number): Promise<void>;
   dispose(): void;
 }
 
@@ -29,12 +41,17 @@ export interface NativeContext {
   ): Promise<unknown[]>;
   /** False where the model's state cannot be wound back, as in a recurrent one. */
   removeTokenCellsFromSequence(sequence: number, from: number, to: number): boolean;
+  restoreCheckpoint(checkpoint: NativeCheckpoint, lastPosition: number): Promise<boolean>;
 }
 
 export interface Sampling {
   readonly temperature: number;
   readonly seed?: number;
   readonly grammar?: LlamaGrammarEvaluationState | undefined;
+}
+
+export interface Renderer {
+  render(variables: Record<string, unknown>): string;
 }
 
 interface Private {
@@ -45,6 +62,8 @@ interface Private {
     readonly AddonSampler: new (
       model: unknown,
     ) => NativeSampler & { applyConfig(config: object): void };
+    readonly AddonContextSequenceCheckpoint: new () => NativeCheckpoint;
+    readonly AddonJinjaRenderer: new (template: string) => Renderer;
   };
 }
 
@@ -66,4 +85,43 @@ export function createSampler(
     ...(grammar && { grammarEvaluationState: privateOf(grammar)._state }),
   });
   return sampler;
+}
+
+export function createCheckpoint(llama: Llama): NativeCheckpoint {
+  return new (privateOf(llama)._bindings.AddonContextSequenceCheckpoint)();
+}
+
+/** llama.cpp's own Jinja. */
+export function nativeJinja(llama: Llama, template: string): Renderer {
+  return new (privateOf(llama)._bindings.AddonJinjaRenderer)(template);
+}
+
+/**
+ * Whether the native layer is as this file describes it, which an override in a user's install can
+ * change. One token goes through it under a grammar. The context must be idle and empty, and is left so.
+ */
+export async function hasKnownShape(context: LlamaContext): Promise<boolean> {
+  const { model } = context;
+  try {
+    const native = nativeContext(context);
+    const rules = await model.llama.createGrammar({ grammar: 'root ::= "7"' });
+    const grammar = new LlamaGrammarEvaluationState({ model, grammar: rules });
+    const sampler = createSampler(model, { temperature: 0, grammar });
+    const checkpoint = createCheckpoint(model.llama);
+    checkpoint.dispose();
+    native.initBatch(1);
+    const [output = -1] = native.addToBatch(0, 0, Uint32Array.of(0), Uint32Array.of(0));
+    await native.decodeBatch();
+    const token = await native.sampleToken(output, sampler);
+    sampler.dispose();
+    return (
+      native.removeTokenCellsFromSequence(0, 0, -1) &&
+      token !== -1 &&
+      model.detokenize([token]) === "7" &&
+      typeof checkpoint.init === "function" &&
+      typeof native.restoreCheckpoint === "function"
+    );
+  } catch {
+    return false;
+  }
 }

@@ -1,76 +1,137 @@
 import type { LlamaModel, Token } from "node-llama-cpp";
 import type { Message } from "../../core/contracts.ts";
 import { inputErrorAt, messageOf } from "../../core/errors.ts";
-import { Jinja } from "./jinja.ts";
+import {
+  closingOf,
+  THINKING_FORMATS,
+  type ThinkingFormat,
+  thinkingFormatOf,
+  withoutMarkers,
+} from "../../core/reading/thinking.ts";
+import { nativeJinja } from "./addon.ts";
+import { type Wording, wordingOf } from "./wording.ts";
 
 export interface RenderedPrompt {
   readonly tokens: Token[];
-  /** A think tag that the template opened. It belongs to the reply, which is reasoning so far. */
+  /** Thinking that the template opened. It belongs to the reply, which is reasoning so far. */
   readonly opening: string;
 }
 
 const REMEMBERED_TURNS = 256;
 
-function controlTokenPattern(model: LlamaModel): RegExp {
-  const texts = model.fileInfo.metadata.tokenizer.ggml.tokens.filter(
-    (text, id) => text.length > 1 && model.getTokenAttributes(id as Token).control,
-  );
+function controlTokensOf(model: LlamaModel): Map<string, Token> {
+  const found = new Map<string, Token>();
+  model.fileInfo.metadata.tokenizer.ggml.tokens.forEach((text, id) => {
+    if (text.length > 1 && model.getTokenAttributes(id as Token).control)
+      found.set(text, id as Token);
+  });
+  return found;
+}
+
+function patternOf(texts: readonly string[]): RegExp {
   const escaped = texts.map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
   return new RegExp(escaped.join("|") || "(?!)", "g");
 }
 
-/** Turns messages into tokens by the template that the GGUF carries. */
+/** A reply that spells out a control token must not end a turn when it is sent back. */
+const asText = (content: string, controlTokens: RegExp): string =>
+  content.replace(controlTokens, (token) => `${token[0]} ${token.slice(1)}`);
+
+/** Turns messages into tokens by the template that the GGUF carries, and tokens into a reply. */
 export class ChatTemplate {
+  readonly wording: Wording;
+  readonly format: ThinkingFormat | undefined;
   readonly #model: LlamaModel;
   readonly #file: string;
-  readonly #source: string;
   readonly #controlTokens: RegExp;
+  /** Those that do not mark thinking, and so have no place inside a reply. */
+  readonly #turnTokens: RegExp;
   /** Finds where a control token starts. Text on its two sides is tokenized apart anyway. */
   readonly #boundary: RegExp;
   readonly #tokensOf = new Map<string, Token[]>();
   readonly #pieces = new Map<Token, string>();
   readonly #ends = new Map<Token, boolean>();
-  #template: Jinja | undefined;
 
-  constructor(model: LlamaModel, file: string) {
+  /** `turnsThinkingOn` is for the templates that leave it off unless they are told. */
+  constructor(model: LlamaModel, file: string, turnsThinkingOn: boolean) {
     const source = model.fileInfo.metadata.tokenizer.chat_template;
     if (!source)
       throw inputErrorAt({ file }, "has no chat template; use an instruct or chat model");
     this.#model = model;
     this.#file = file;
-    this.#source = source;
-    this.#controlTokens = controlTokenPattern(model);
+    const variables = {
+      add_generation_prompt: true,
+      bos_token: model.tokens.bosString ?? "",
+      eos_token: model.tokens.eosString ?? "",
+      ...(turnsThinkingOn && { enable_thinking: true }),
+    };
+    this.wording = this.#orRefuse(() =>
+      wordingOf(source, variables, (text) => nativeJinja(model.llama, text)),
+    );
+    const control = controlTokensOf(model);
+    const format =
+      thinkingFormatOf(source) ?? THINKING_FORMATS.find(({ open }) => control.has(open));
+    const markers = format ? format.open + closingOf(format) : "";
+    this.format = format;
+    this.#controlTokens = patternOf([...control.keys()]);
+    this.#turnTokens = patternOf(
+      [...control].flatMap(([text, id]) =>
+        markers.includes(text) && !this.endsReply(id) ? [] : text,
+      ),
+    );
     this.#boundary = new RegExp(`(?=${this.#controlTokens.source})`);
   }
 
-  get knowsThinking(): boolean {
-    return this.#source.includes("think>");
+  /** Thinking is often marked by control tokens, which must then stay in the text. */
+  textOf(tokens: readonly Token[], before: readonly Token[]): string {
+    return this.#model.detokenize(tokens, this.format !== undefined, before);
   }
 
   /** One token's text. Part of a character comes out as U+FFFD. */
   pieceOf(token: Token): string {
-    const piece = this.#pieces.get(token) ?? this.#model.detokenize([token], false, [token]);
+    const piece = this.#pieces.get(token) ?? this.textOf([token], [token]);
     this.#pieces.set(token, piece);
     return piece;
   }
 
+  /** node-llama-cpp may take gpt-oss's `<|end|>`, which ends only its thinking, for the turn's end. */
   endsReply(token: Token): boolean {
-    const ends = this.#ends.get(token) ?? this.#model.isEogToken(token);
+    const ends =
+      this.#ends.get(token) ??
+      (this.#model.isEogToken(token) && this.pieceOf(token) !== this.format?.close);
     this.#ends.set(token, ends);
     return ends;
   }
 
-  render(messages: readonly Message[], prefill = ""): RenderedPrompt {
-    const text = this.#apply(messages.map((m) => ({ ...m, content: this.#asText(m.content) })));
-    const opening = /<think>\s*$/.exec(text)?.[0] ?? "";
-    const rest = prefill.startsWith(opening) ? prefill.slice(opening.length) : prefill;
+  /** A `prefill` with no thinking of its own, even an empty one, is the start of the answer. */
+  render(messages: readonly Message[], prefill?: string): RenderedPrompt {
+    const plain = messages.map((m) => ({ ...m, content: asText(m.content, this.#controlTokens) }));
+    const text = this.#orRefuse(() => this.wording.render(plain));
     const turns = text.split(this.#boundary);
     const tokens = ([] as Token[]).concat(...turns.map((turn) => this.#tokenize(turn)));
+    const opening = this.#openingOf(text);
+    const rest =
+      prefill !== undefined && asText(this.#afterOpening(prefill, opening), this.#turnTokens);
     // Apart, as when the model wrote it: no token may join the reply to the turn's heading.
-    if (rest) tokens.push(...this.#model.tokenize(this.#asText(rest), true, "trimLeadingSpace"));
+    if (rest) tokens.push(...this.#model.tokenize(rest, true, "trimLeadingSpace"));
     const { bos, shouldPrependBosToken } = this.#model.tokens;
     if (shouldPrependBosToken && bos !== null && tokens[0] !== bos) tokens.unshift(bos);
-    return { tokens, opening: prefill === "" ? opening : "" };
+    return { tokens, opening: prefill === undefined ? opening : "" };
+  }
+
+  #openingOf(prompt: string): string {
+    const open = this.format?.open;
+    return open && prompt.trimEnd().endsWith(open) ? prompt.slice(prompt.lastIndexOf(open)) : "";
+  }
+
+  #afterOpening(prefill: string, opening: string): string {
+    const format = this.format;
+    if (!format) return prefill;
+    if (opening)
+      return prefill.startsWith(opening)
+        ? prefill.slice(opening.length)
+        : closingOf(format) + prefill;
+    return withoutMarkers(prefill) === prefill.trim() ? format.answerAlone + prefill : prefill;
   }
 
   /** Most turns are the same at every step, and are tokenized once. */
@@ -81,21 +142,11 @@ export class ChatTemplate {
     return tokens;
   }
 
-  #apply(messages: readonly Message[]): string {
+  #orRefuse<Result>(work: () => Result): Result {
     try {
-      this.#template ??= new Jinja(this.#source, {
-        add_generation_prompt: true,
-        bos_token: this.#model.tokens.bosString ?? "",
-        eos_token: this.#model.tokens.eosString ?? "",
-      });
-      return this.#template.render(messages);
+      return work();
     } catch (error) {
       throw inputErrorAt({ file: this.#file }, `its chat template failed: ${messageOf(error)}`);
     }
-  }
-
-  /** A reply that spells out a control token must not end a turn when it is sent back. */
-  #asText(content: string): string {
-    return content.replace(this.#controlTokens, (token) => `${token[0]} ${token.slice(1)}`);
   }
 }

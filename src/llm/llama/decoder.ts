@@ -2,6 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import type { LlamaContext, Token } from "node-llama-cpp";
 import { at, Fault, messageOf } from "../../core/errors.ts";
 import { createSampler, type NativeContext, type NativeSampler, nativeContext } from "./addon.ts";
+import { Checkpoints } from "./checkpoints.ts";
 
 export const BATCH_TOKENS = 512;
 
@@ -21,13 +22,19 @@ interface Job extends Pass {
   readonly reject: (error: Error) => void;
 }
 
+const failure = (error: unknown): Fault => new Fault(`llama.cpp failed: ${messageOf(error)}`);
+
 /** One llama.cpp context. Passes that are waiting together go through the model as one batch. */
 export class Decoder {
   readonly context: LlamaContext;
+  /** Part of its state sums up all that it has read, and cannot be wound back. Hybrids count. */
+  readonly isRecurrent: boolean;
   readonly #native: NativeContext;
+  readonly #checkpoints: Checkpoints;
   readonly #greedy: NativeSampler[] = [];
   #waiting: Job[] = [];
-  #cuts: (() => void)[] = [];
+  /** Changes to a sequence, which must not overlap a pass or each other. */
+  #chores: (() => Promise<void>)[] = [];
   #working: Promise<void> | undefined;
   #closed = false;
   /** Time spent in llama.cpp so far. */
@@ -35,7 +42,10 @@ export class Decoder {
 
   constructor(context: LlamaContext) {
     this.context = context;
+    const { isRecurrent, isHybrid } = context.model.fileInsights;
+    this.isRecurrent = isRecurrent || isHybrid;
     this.#native = nativeContext(context);
+    this.#checkpoints = new Checkpoints(context);
   }
 
   /** The model's own choices, up to and with the first that departs from the draft. */
@@ -47,30 +57,46 @@ export class Decoder {
     });
   }
 
-  /** Cuts a sequence to `length` tokens, or to none where it cannot be wound back. Gives what is left. */
-  cut(sequence: number, length: number): Promise<number> {
-    return new Promise((resolve) => {
-      const remove = (from: number): boolean =>
-        this.#native.removeTokenCellsFromSequence(sequence, from, -1);
-      const cut = (): void => {
-        const isCut = this.#closed || remove(length);
-        if (!isCut) remove(0);
-        resolve(isCut ? length : 0);
-      };
-      if (this.#working) this.#cuts.push(cut);
-      else cut();
+  /** Cuts a sequence to `length` tokens, or else to its last checkpoint before. Gives what is left. */
+  async cut(sequence: number, length: number): Promise<number> {
+    const isCut = (): boolean =>
+      this.#closed || this.#native.removeTokenCellsFromSequence(sequence, length, -1);
+    if (!this.#working && !this.isRecurrent && isCut()) return length;
+    return this.#betweenPasses(() => {
+      this.#checkpoints.dropAfter(sequence, length);
+      return isCut() ? length : this.#checkpoints.restore(sequence);
     });
+  }
+
+  /** Lets a sequence, which holds `length` tokens, be cut back to there. */
+  checkpoint(sequence: number, length: number): Promise<void> {
+    return this.#betweenPasses(() => this.#checkpoints.take(sequence, length));
   }
 
   async close(): Promise<void> {
     this.#closed = true;
     await this.#working;
     for (const sampler of this.#greedy) sampler.dispose();
+    this.#checkpoints.dispose();
+  }
+
+  #betweenPasses<Result>(chore: () => Result | Promise<Result>): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      this.#chores.push(async () => {
+        try {
+          resolve(await chore());
+        } catch (error) {
+          reject(failure(error));
+        }
+      });
+      this.#working ??= this.#work();
+    });
   }
 
   async #work(): Promise<void> {
     const isShared = this.context.totalSequences > 1;
     do {
+      if (this.#chores.length > 0) await this.#doChores();
       if (isShared) await this.#gather();
       let room = BATCH_TOKENS;
       const batch = new Set(this.#waiting.filter(({ tokens }) => (room -= tokens.length) >= 0));
@@ -83,11 +109,10 @@ export class Decoder {
         const chosen = await this.#decode(jobs);
         for (const [i, job] of jobs.entries()) job.resolve(at(chosen, i));
       } catch (error) {
-        for (const job of jobs) job.reject(new Fault(`llama.cpp failed: ${messageOf(error)}`));
+        for (const job of jobs) job.reject(failure(error));
       }
       this.busyMs += performance.now() - since;
-      this.#applyCuts();
-    } while (this.#waiting.length > 0);
+    } while (this.#waiting.length + this.#chores.length > 0);
     this.#working = undefined;
   }
 
@@ -95,12 +120,12 @@ export class Decoder {
   async #gather(): Promise<void> {
     for (let turn = 0; turn < 3 && this.#waiting.length < this.context.totalSequences; turn++) {
       await setImmediate();
-      this.#applyCuts();
+      await this.#doChores();
     }
   }
 
-  #applyCuts(): void {
-    for (const cut of this.#cuts.splice(0)) cut();
+  async #doChores(): Promise<void> {
+    for (const chore of this.#chores.splice(0)) await chore();
   }
 
   async #decode(jobs: readonly Job[]): Promise<Token[][]> {

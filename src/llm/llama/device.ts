@@ -9,7 +9,18 @@ export type DeviceChoice = "auto" | "gpu" | Exclude<Device["type"], "server">;
 const backEnds = new Map<unknown, Promise<Llama>>();
 export const recentErrors: string[] = [];
 
+/**
+ * node-llama-cpp tries its binary in a fork, which inherits Node's flags. Those that describe a
+ * program given as text make any fork of a file fail.
+ */
+function dropInlineProgramFlags(): void {
+  process.execArgv = process.execArgv.filter(
+    (flag, i, flags) => !/^--(input-type|eval=)/.test(flag) && flags[i - 1] !== "--input-type",
+  );
+}
+
 export async function startLlama(device: DeviceChoice): Promise<Llama> {
+  dropInlineProgramFlags();
   const noGpu = (detail: string): Error =>
     new InputError(`device ${device} was asked for, but ${detail}; use --device cpu or auto`);
   const wantsGpu = device !== "auto" && device !== "cpu";

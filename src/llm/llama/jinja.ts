@@ -1,5 +1,6 @@
 import { Template } from "@huggingface/jinja";
 import type { Message } from "../../core/contracts.ts";
+import type { Renderer } from "./addon.ts";
 
 /** Any trimming, quoting or change of case would alter it. */
 const MARK = ' \n"Mark\0\\ ';
@@ -23,15 +24,15 @@ function onlyPastes({ parsed }: Template): boolean {
  * where it only pastes, the text around the last message is kept from one step to the next.
  */
 export class Jinja {
-  readonly #template: Template;
+  readonly #template: Renderer;
   readonly #variables: object;
   readonly #onlyPastes: boolean;
   #frame: { readonly messages: readonly Message[]; readonly parts: readonly string[] } | undefined;
 
-  constructor(source: string, variables: object) {
-    this.#template = new Template(source);
+  constructor(template: Renderer, variables: object) {
+    this.#template = template;
     this.#variables = variables;
-    this.#onlyPastes = onlyPastes(this.#template);
+    this.#onlyPastes = template instanceof Template && onlyPastes(template);
   }
 
   render(messages: readonly Message[]): string {

@@ -1,18 +1,16 @@
 import { availableParallelism } from "node:os";
-import type { LlamaContext, LlamaModel, Token } from "node-llama-cpp";
+import type { LlamaModel } from "node-llama-cpp";
 import type { Message } from "../../core/contracts.ts";
-import { at, inputErrorAt, messageOf } from "../../core/errors.ts";
+import { inputErrorAt, messageOf } from "../../core/errors.ts";
 import type { LanguageModel } from "../../core/model.ts";
+import { Resources } from "../../core/resources.ts";
+import { NO_SYSTEM_ROLE } from "../system-role.ts";
 import { ChatTemplate } from "./chat-template.ts";
-import { BATCH_TOKENS, Decoder } from "./decoder.ts";
+import { openSequences } from "./contexts.ts";
 import { type DeviceChoice, deviceOf, recentErrors, startLlama } from "./device.ts";
 import type { DownloadOptions } from "./download.ts";
-import type { Drafting } from "./draft/contracts.ts";
-import { learnedDrafting } from "./draft/learned.ts";
-import { recalling } from "./draft/recall.ts";
 import { identify, inspectGguf, locateModel, refuseCutWeights } from "./gguf-file.ts";
 import { LlamaSession } from "./session.ts";
-import { isSteady } from "./steady.ts";
 import { withThinking } from "./thinking.ts";
 
 export interface LlamaOptions extends DownloadOptions {
@@ -35,40 +33,8 @@ export interface LlamaOptions extends DownloadOptions {
 const ONE_THREAD_PARAMETERS = 20e6;
 /** A context with less room than this after the prompt could hold no useful reply. */
 const MIN_REPLY_TOKENS = 64;
-/** With more sequences than this a batch is full already, and wrong guesses only add work. */
-const MAX_DRAFTING_SEQUENCES = 2;
-const MAX_CONTEXTS = 16;
-
-/** A GPU compiles a kernel for each batch size on first use, for seconds. That is no step's latency. */
-async function warmUp(decoder: Decoder, promptTokens: number): Promise<void> {
-  const small = Array.from({ length: 16 }, (_, i) => i + 1);
-  for (const size of [...small, 32, 48, 64, 128, 256, BATCH_TOKENS]) {
-    if (size > 2 * promptTokens || size >= decoder.context.contextSize) break;
-    const tokens = Array<Token>(size).fill(0 as Token);
-    await decoder.run({ sequence: 0, position: 0, tokens, outputs: size > 16 ? 1 : size });
-    await decoder.cut(0, 0);
-  }
-}
-
-/**
- * How many sequences each context gets. A large model's cores share each token of one context. A
- * small one gains more from drafts than from batches, so it gets many contexts, which Node's thread
- * pool runs side by side.
- */
-function shareOut(sessions: number, mostContexts: number): number[] {
-  const contexts = Math.max(1, Math.min(sessions, mostContexts));
-  return Array.from({ length: contexts }, (_, i) => Math.floor((sessions + i) / contexts));
-}
-
-/** What makes each session's drafting, if drafts can help. */
-async function draftingFor(
-  context: LlamaContext,
-  mayLearn: boolean,
-): Promise<(() => Drafting) | undefined> {
-  const { isRecurrent, isHybrid } = context.model.fileInsights;
-  if (isRecurrent || isHybrid || context.totalSequences > MAX_DRAFTING_SEQUENCES) return undefined;
-  return mayLearn && (await isSteady(context)) ? learnedDrafting(context.model) : () => recalling;
-}
+const UNKNOWN_SHAPE =
+  "node-llama-cpp is not the version that SODA pins, so its slower public API is used, with no drafts; remove any override of it";
 
 function contextSizeFor(
   model: LlamaModel,
@@ -102,13 +68,11 @@ export async function openLlama(options: LlamaOptions): Promise<LanguageModel> {
     }),
     identify(file, gguf),
   ]);
-  const decoders: Decoder[] = [];
-  const close = async (): Promise<void> => {
-    for (const decoder of decoders) await decoder.close();
-    await model.dispose();
-  };
+  const resources = new Resources();
+  resources.keep({ close: () => model.dispose() });
+  const close = (): Promise<void> => resources.close();
   try {
-    const template = new ChatTemplate(model, file);
+    const template = new ChatTemplate(model, file, (options.reasoningBudget ?? 0) > 0);
     const promptTokens = template.render(options.longestPrompt).tokens.length;
     const contextSize = contextSizeFor(model, file, promptTokens, options);
     const cores = availableParallelism();
@@ -119,49 +83,32 @@ export async function openLlama(options: LlamaOptions): Promise<LanguageModel> {
     if (onCpu && options.device !== "auto" && options.device !== "cpu") {
       throw inputErrorAt({ file }, `no layer of it fits on the ${options.device} device`);
     }
-    for (const sequences of shareOut(
-      options.sessions,
-      onCpu && isSmall && threads === 1 ? MAX_CONTEXTS : 1,
-    )) {
-      const context = await model
-        .createContext({
-          contextSize,
-          sequences,
-          threads,
-          batchSize: BATCH_TOKENS,
-          // On a CPU the plain kernel reads a short batch twice as fast.
-          flashAttention: onCpu ? false : "auto",
-          // A sliding window would forget tokens that a cut goes back to.
-          swaFullCache: true,
-        })
-        .catch((error: unknown) => {
-          const advice = "lower --parallel, --max-tokens or --context-size";
-          throw inputErrorAt({ file }, `${messageOf(error)}; ${advice}`);
-        });
-      decoders.push(new Decoder(context));
-    }
-    if (!onCpu) await warmUp(at(decoders, 0), promptTokens);
-    const drafting =
-      options.draft === false
-        ? undefined
-        : await draftingFor(at(decoders, decoders.length - 1).context, onCpu && isSmall);
-    const thinking = { mayThink: template.knowsThinking, budget: options.reasoningBudget };
-    const room = contextSize - promptTokens;
+    const plan = { ...options, contextSize, promptTokens, threads, onCpu, isSmall };
+    const { room, sequences, decoders } = await openSequences(model, file, plan, resources);
+
+    const thinking = { format: template.format, budget: options.reasoningBudget };
+    const { hasSystemRole, date } = template.wording;
+    const movesRules =
+      !hasSystemRole && options.longestPrompt.some(({ role }) => role === "system");
+    const replyTokens = contextSize - promptTokens;
     return {
-      info: { ...info, contextSize },
+      info: {
+        ...info,
+        contextSize,
+        ...(movesRules && NO_SYSTEM_ROLE.info),
+        ...(date && { templateDate: date }),
+      },
       device,
-      notices:
-        room < (options.maxTokens ?? 0)
-          ? [
-              `a context of ${contextSize} leaves about ${room} tokens for a reply, fewer than --max-tokens; a longer one counts as truncated`,
-            ]
-          : [],
-      sessions: decoders.flatMap((decoder) =>
-        Array.from({ length: decoder.context.totalSequences }, (_, sequence) =>
-          withThinking(new LlamaSession(decoder, sequence, template, drafting?.()), thinking),
-        ),
+      notices: [
+        replyTokens < (options.maxTokens ?? 0) &&
+          `a context of ${contextSize} leaves about ${replyTokens} tokens for a reply, fewer than --max-tokens; a longer one counts as truncated`,
+        movesRules && NO_SYSTEM_ROLE.notice,
+        !decoders && UNKNOWN_SHAPE,
+      ].filter((notice) => notice !== false),
+      sessions: sequences.map((sequence) =>
+        withThinking(new LlamaSession(room, sequence, template), thinking),
       ),
-      busyMs: () => decoders.reduce((sum, { busyMs }) => sum + busyMs, 0),
+      ...(decoders && { busyMs: () => decoders.reduce((sum, { busyMs }) => sum + busyMs, 0) }),
       close,
     };
   } catch (error) {
