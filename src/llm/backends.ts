@@ -17,6 +17,8 @@ export interface ModelRequest extends ModelSettings, Opening {
   readonly longestPrompt: readonly Message[];
   /** Room wanted after that prompt, for replies and retries. */
   readonly spareTokens: number;
+  /** Seconds after which a decision ends its episode as `time_limit`, where the run has a limit. */
+  readonly stepTimeout?: number;
 }
 
 /** Opens the models of one URI scheme. */

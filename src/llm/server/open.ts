@@ -81,7 +81,7 @@ function recordOf(ask: Ask, asking: Asking): Fields {
 
 export async function openServer(options: ModelRequest): Promise<LanguageModel> {
   const { signal = new AbortController().signal, maxTokens, temperature } = options;
-  const { serverTimeout, serverRetries, reasoningBudget } = options;
+  const { serverTimeout, serverRetries, stepTimeout, reasoningBudget } = options;
   const endpoint = { base: baseOf(options.model), serverTimeout, serverRetries };
   const params = fieldsOf(options.serverParam);
   const name =
@@ -96,7 +96,7 @@ export async function openServer(options: ModelRequest): Promise<LanguageModel> 
         signal.throwIfAborted();
         throw new InputError(messageOf(error));
       });
-  const server = { ...untried, dialect, maxTokens, isContextShort };
+  const server = { ...untried, dialect, maxTokens, isContextShort, stepTimeout };
   const session = new ServerSession(server);
   return {
     info: {

@@ -50,6 +50,14 @@ test.each(["abort", "error", "insufficient_system_resource", null])(
   },
 );
 
+test("a server that fails until the step's time is up is a fault, and not a slow model", async () => {
+  const { summary } = await play(
+    (_, __, response) => void response.writeHead(429, { "retry-after": "30" }).end(),
+    { stepTimeout: 3 },
+  );
+  expect([summary.outcomes, summary.fault]).toEqual([{ fault: 1 }, expect.stringContaining("429")]);
+});
+
 test("a connection that drops in mid-reply moves nothing", async () => {
   const { summary, step } = await play(
     (_, __, response) => {
