@@ -28,6 +28,14 @@ export const faultOf = (error: unknown): Ending => ({
   message: messageOf(error),
 });
 
+/** The first fault is the cause, and nothing hides it. Nor does it hide that the halt failed too. */
+function endingAfter(first: Ending, next: Ending): Ending {
+  if (first.outcome !== "fault") return next;
+  return next.outcome === "fault" && next.message !== first.message
+    ? { ...first, message: `${first.message}; then ${next.message}` }
+    : first;
+}
+
 const ooda = setup({
   types: {
     context: {} as Context,
@@ -47,11 +55,7 @@ const ooda = setup({
       );
     },
     abort: ({ context }) => context.leaving.abort(),
-    // The first fault is the cause; a later ending never hides it.
-    end: assign({
-      ending: ({ context }, ending: Ending) =>
-        context.ending.outcome === "fault" ? context.ending : ending,
-    }),
+    end: assign({ ending: ({ context }, next: Ending) => endingAfter(context.ending, next) }),
   },
   delays: {
     step: ({ context }) => context.cycle.limits.stepTimeoutMs,

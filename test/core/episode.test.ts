@@ -134,6 +134,14 @@ test.each(["reset", "observe", "act", "halt"])(
   },
 );
 
+test("a halt that fails after a fault is told too, since the arm may still be moving", async () => {
+  const failing = (message: string) => () => Promise.reject(new Error(message));
+  const body = bodyWith({ act: failing("cable cut"), halt: failing("no standstill") });
+  expect(await play({ policy: solving(), body })).toMatchObject({
+    message: "cable cut; then no standstill",
+  });
+});
+
 test("a step that cannot be recorded is a fault, and the body is halted", async () => {
   const halt = vi.fn(async () => {});
   const onStep = () => {
