@@ -39,14 +39,22 @@ export function separation(a: Vec3, b: Vec3): number {
   return length(add(a, b, -1));
 }
 
+/** A direction that is given in `frame`, as seen from that frame's parent. */
+export function rotated({ x, y, z }: Pose, v: Vec3): Vec3 {
+  return [
+    x[0] * v[0] + y[0] * v[1] + z[0] * v[2],
+    x[1] * v[0] + y[1] * v[1] + z[1] * v[2],
+    x[2] * v[0] + y[2] * v[1] + z[2] * v[2],
+  ];
+}
+
 /** `inner`, given in `outer`, as seen from `outer`'s parent. */
 export function compose(outer: Pose, inner: Pose): Pose {
-  const turn = (v: Vec3): Vec3 => add(add(scale(outer.x, v[0]), outer.y, v[1]), outer.z, v[2]);
   return {
-    x: turn(inner.x),
-    y: turn(inner.y),
-    z: turn(inner.z),
-    position: add(outer.position, turn(inner.position)),
+    x: rotated(outer, inner.x),
+    y: rotated(outer, inner.y),
+    z: rotated(outer, inner.z),
+    position: add(outer.position, rotated(outer, inner.position)),
   };
 }
 

@@ -10,10 +10,11 @@ export interface Joint {
   readonly name: string;
   readonly minRad: number;
   readonly maxRad: number;
+  readonly maxRadPerS?: number;
 }
 
-/** Every point within `radiusM` of a line segment, which is given in its link's frame. */
-export interface Capsule {
+/** By the centres of its two flat ends, in its link's frame. */
+export interface Cylinder {
   readonly fromM: Vec3;
   readonly toM: Vec3;
   readonly radiusM: number;
@@ -23,7 +24,9 @@ export interface Link {
   /** What a message calls it, such as "forearm". */
   readonly name: string;
   /** Together they hold the whole link. */
-  readonly capsules: readonly Capsule[];
+  readonly cylinders: readonly Cylinder[];
+  /** Earlier links, by index, that it cannot touch. The one that it is joined to needs no mention. */
+  readonly clearOf?: readonly number[];
 }
 
 export interface Kinematics {

@@ -1,8 +1,10 @@
 import { Fault } from "../core/errors.ts";
 import type { Random } from "../core/random.ts";
-import { add, type Vec3 } from "./geometry.ts";
+import { add, length, separation, type Vec3 } from "./geometry.ts";
 import { Mover } from "./mover.ts";
 import type { Rig, Solid, Watched } from "./rig.ts";
+import { pathOf } from "./trajectory.ts";
+import { planWayHome, spellTravel, type WayHome } from "./way-home.ts";
 import type { Workcell } from "./workcell.ts";
 
 const WATCH_INTERVAL_MS = 20;
@@ -19,6 +21,13 @@ export interface PutBack {
   readonly where: string;
   /** Called at the height of travel. */
   putDown(): Promise<unknown>;
+}
+
+function spellSwing({ liftM, motions }: WayHome): string {
+  const lift = liftM > 0 ? `rise ${Math.round(liftM * 1000)} mm, then ` : "";
+  const swings = motions.length - (lift ? 1 : 0);
+  const moves = swings > 1 ? ` in ${swings} moves` : "";
+  return `The arm will ${lift}swing to its home pose by its joints${moves}: clear the whole space that it can reach.`;
 }
 
 /**
@@ -55,24 +64,29 @@ export class Manipulator {
   ): Promise<void> {
     const mover = this.#mover;
     const wasHolding = this.#rig.gripper.holding();
-    if (mover.isHome() && !wasHolding) return;
     const wasAtWork = mover.isAtWork();
-    const plan = !wasAtWork
-      ? "The arm will swing to its home pose by its joints: clear the whole space that it can reach."
-      : wasHolding && putBack
-        ? `The arm will rise, put the object down on ${putBack.where}, which must be clear, and go home.`
+    if (mover.isHome() && !wasHolding) return;
+    if (wasHolding && !(wasAtWork && putBack))
+      throw new Fault("the gripper holds something; take it out and start again");
+    const way = wasAtWork ? undefined : planWayHome(this.#workcell, mover.joints());
+    const plan = way
+      ? spellSwing(way)
+      : wasHolding
+        ? `The arm will rise, put the object down on ${putBack?.where}, which must be clear, and go home.`
         : "The arm will rise and go home.";
-    await this.#rig.confirm(`Stand clear. ${plan}`, signal);
+    const path = way?.motions.flatMap(pathOf) ?? [mover.joints(), mover.homeRad];
+    await this.#rig.confirm(
+      `Stand clear. ${plan}\nIts joints will turn: ${spellTravel(this.#workcell, path)}.`,
+      signal,
+    );
     const holding = this.#engage(alarm);
-    if (mover.isAtWork() !== wasAtWork || (holding && !wasHolding))
+    if ((wasAtWork && !mover.isAtWork()) || (holding && !wasHolding))
       throw new Fault("the arm was moved after its way home was planned");
     if (holding) {
-      if (!wasAtWork || !putBack)
-        throw new Fault("the gripper holds something; take it out and start again");
-      await mover.rise(signal);
-      await putBack.putDown();
+      await mover.rise(this.#workcell.table.travelM, signal);
+      await putBack?.putDown();
     }
-    await mover.home(signal);
+    await (way ? mover.swing(way, signal) : mover.home(signal));
     await this.halt();
   }
 
@@ -95,6 +109,7 @@ export class Manipulator {
 
   /** Says what stands on the table. Picking and placing keep that up to date. */
   layOut(solids: readonly Solid[], random: Random): void {
+    this.#mover.tabletop.layOut(solids);
     this.#rig.layOut?.(solids, random);
   }
 
@@ -109,15 +124,22 @@ export class Manipulator {
   }
 
   /** From above the spot: down, open, up. */
-  place(spot: Vec3, reach: Reach, signal: AbortSignal): Promise<number> {
-    return this.#gripAt(spot, "open", reach, signal);
+  async place(spot: Vec3, reach: Reach, signal: AbortSignal): Promise<number> {
+    const name = this.#mover.tabletop.held?.name;
+    const motionS = await this.#gripAt(spot, "open", reach, signal);
+    const rest = this.#rig.restingPlaces?.().find((place) => place.name === name);
+    const offM = rest ? separation(rest.baseM, spot) : 0;
+    const { rowStepM, colStepM } = this.#workcell.table;
+    if (offM > Math.min(length(rowStepM), length(colStepM)) / 2)
+      throw new Fault(`${name} came to rest ${(offM * 1000).toFixed(0)} mm from where it was put`);
+    return motionS;
   }
 
   /** Takes what stands on one spot to another, over everything else. */
   async carry(from: Vec3, to: Vec3, graspM: number, signal: AbortSignal): Promise<number> {
     const liftM = this.#workcell.table.travelM;
     return (
-      (await this.#mover.rise(signal)) +
+      (await this.#mover.rise(liftM, signal)) +
       (await this.over(from, liftM, signal)) +
       (await this.pick(from, { graspM, liftM }, signal)) +
       (await this.over(to, liftM, signal)) +

@@ -1,25 +1,45 @@
-import { Fault } from "../core/errors.ts";
+import { at, Fault } from "../core/errors.ts";
 import { add, separation, type Vec3 } from "./geometry.ts";
-import { largestGap } from "./kinematics.ts";
+import { type Joints, largestGap } from "./kinematics.ts";
 import type { Rig, Trajectory, Watched } from "./rig.ts";
-import { durationOf, planJointMove, planLine } from "./trajectory.ts";
+import { Tabletop } from "./tabletop.ts";
+import { durationOf, endOf, pathOf, planLine } from "./trajectory.ts";
+import { nearestHome, type WayHome } from "./way-home.ts";
 import type { Workcell } from "./workcell.ts";
 
 const ARRIVAL_TOLERANCE_M = 0.001;
 const SAME_POSE_RAD = 0.01;
+/** A planned motion may start this far from the measured joints. The margin covers that. */
+const SAME_START_RAD = 0.003;
 
-/** Single motions. Each is sent only if nothing is wrong, and counts only once it is measured. */
+/** A line is planned for one workcell, and a simulated arm follows the same ones again and again. */
+const CLEAR_LINES = new WeakSet<Trajectory>();
+
+/**
+ * Single motions. Each is sent only if nothing is wrong and it touches nothing, and counts only
+ * once it is measured.
+ */
 export class Mover {
-  readonly #workcell: Workcell;
+  readonly tabletop: Tabletop;
+  /** As the robot file has it. */
+  readonly #filed: Workcell;
+  /** The same, homed at the turn of each joint at which the arm now works. */
+  #workcell: Workcell;
   readonly #rig: Rig;
   readonly #sensor: Watched | undefined;
   /** What the fingers should feel. Undefined while they move, or before the first grip. */
   #shouldHold: boolean | undefined;
+  #measured: { readonly joints: Joints; readonly tip: Vec3 } | undefined;
 
   constructor(workcell: Workcell, rig: Rig, sensor: Watched | undefined) {
-    this.#sensor = sensor;
-    this.#workcell = workcell;
+    this.tabletop = new Tabletop(workcell.robot, workcell.tableInBase);
+    this.#filed = this.#workcell = workcell;
     this.#rig = rig;
+    this.#sensor = sensor;
+  }
+
+  get homeRad(): Joints {
+    return this.#workcell.homeRad;
   }
 
   problem(): string | undefined {
@@ -39,55 +59,74 @@ export class Mover {
   /** Takes whatever the fingers hold now as right: a person may have taken the object out. */
   acceptGrip(): boolean {
     this.#shouldHold = this.#rig.gripper.holding();
+    if (!this.#shouldHold) this.tabletop.forgetHeld();
     return this.#shouldHold;
   }
 
+  /** A copy, since a rig may write into the array that it gives. */
+  joints(): Joints {
+    const joints = Array.from(this.#rig.arm.joints());
+    if (joints.length !== this.homeRad.length || !joints.every(Number.isFinite))
+      throw new Fault(
+        `the rig ${this.#filed.robot.driver} did not give ${this.homeRad.length} joint angles`,
+      );
+    return joints;
+  }
+
   tip(): Vec3 {
-    return this.#workcell.tipOf(this.#rig.arm.joints());
+    const joints = this.joints();
+    if (!this.#measured || largestGap(joints, this.#measured.joints) > 0)
+      this.#measured = { joints, tip: this.#workcell.tipOf(joints) };
+    return this.#measured.tip;
   }
 
   isHome(): boolean {
-    return largestGap(this.#rig.arm.joints(), this.#workcell.homeRad) < SAME_POSE_RAD;
+    return largestGap(this.joints(), this.homeRad) < SAME_POSE_RAD;
   }
 
-  /** Whether the tool points at the table, over it, in the configuration that straight lines keep. */
+  /**
+   * Whether the tool points at the table, over it, in the posture that straight lines keep. An arm
+   * that does so with a joint whole turns from the robot file's angle works on from there.
+   */
   isAtWork(): boolean {
-    const upright = this.#workcell.jointsFor(this.tip());
-    return (
-      upright !== undefined &&
-      this.#workcell.isOverTable(this.tip()) &&
-      largestGap(upright, this.#rig.arm.joints()) < SAME_POSE_RAD
-    );
+    const [joints, tip] = [this.joints(), this.tip()];
+    const isUpright = (workcell: Workcell): boolean => {
+      const upright = workcell.jointsFor(tip);
+      return upright !== undefined && largestGap(upright, joints) < SAME_POSE_RAD;
+    };
+    if (!this.#workcell.isOverTable(tip)) return false;
+    if (isUpright(this.#workcell)) return true;
+    const turned = this.#filed.homedAt(nearestHome(this.#filed, joints));
+    if (!isUpright(turned)) return false;
+    this.#workcell = turned;
+    return true;
   }
 
-  /** Straight up to the height of travel, unless the fingertips are above it. */
-  rise(signal: AbortSignal): Promise<number> {
+  /** Resolves to the planned duration in seconds. */
+  line(tip: Vec3, signal: AbortSignal): Promise<number> {
+    return this.#line(tip, this.tabletop.touchOn(this.tip(), tip), signal);
+  }
+
+  /** Straight up, unless the fingertips are higher. A tool that rises meets nothing on the table. */
+  rise(heightM: number, signal: AbortSignal): Promise<number> {
     const workcell = this.#workcell;
-    const belowM = Math.max(0, workcell.table.travelM - workcell.heightOf(this.tip()));
-    return this.line(add(this.tip(), workcell.up, belowM), signal);
+    const belowM = Math.max(0, heightM - workcell.heightOf(this.tip()));
+    return this.#line(add(this.tip(), workcell.up, belowM), undefined, signal);
   }
 
+  /** From a pose at work. */
   async home(signal: AbortSignal): Promise<void> {
-    const workcell = this.#workcell;
-    const { homeRad } = workcell;
-    if (this.isAtWork()) {
-      await this.rise(signal);
-      await this.line(workcell.tipOf(homeRad), signal);
-      return;
+    await this.rise(this.#workcell.table.travelM, signal);
+    await this.line(this.#workcell.tipOf(this.homeRad), signal);
+  }
+
+  async swing({ workcell, motions }: WayHome, signal: AbortSignal): Promise<void> {
+    this.#workcell = workcell;
+    for (const motion of motions) {
+      if (largestGap(this.joints(), at(motion, 0).positions) > SAME_START_RAD)
+        throw new Fault("the arm was moved after its way home was planned");
+      await this.#follow(motion, workcell.tipOf(endOf(motion)), signal);
     }
-    const swing = planJointMove(workcell, this.#rig.arm.joints(), homeRad);
-    if (
-      swing.some(
-        ({ positions }) =>
-          !workcell.linksClear(positions) ||
-          workcell.heightOf(workcell.tipOf(positions)) < workcell.table.travelM,
-      )
-    ) {
-      throw new Fault(
-        "from this pose the way home passes too near the table; raise the arm with freedrive and start again",
-      );
-    }
-    await this.#follow(swing, workcell.tipOf(homeRad), signal);
   }
 
   async grip(fingers: "open" | "closed", signal: AbortSignal): Promise<void> {
@@ -95,6 +134,7 @@ export class Mover {
     this.check();
     this.#shouldHold = undefined;
     await this.#rig.gripper.grip(fingers, signal);
+    this.tabletop[fingers === "open" ? "open" : "close"](this.tip());
     if (this.acceptGrip() === (fingers === "closed")) return;
     throw new Fault(
       fingers === "closed"
@@ -103,9 +143,17 @@ export class Mover {
     );
   }
 
-  /** Resolves to the planned duration in seconds. */
-  line(tip: Vec3, signal: AbortSignal): Promise<number> {
-    return this.#follow(planLine(this.#workcell, this.#rig.arm.joints(), tip), tip, signal);
+  /** `toolTouch` is what the tool would hit on the table. */
+  async #line(tip: Vec3, toolTouch: string | undefined, signal: AbortSignal): Promise<number> {
+    const line = planLine(this.#workcell, this.joints(), tip);
+    const touch =
+      toolTouch ??
+      (CLEAR_LINES.has(line)
+        ? undefined
+        : this.#workcell.clearance.touchOn(pathOf(line), "working"));
+    if (touch) throw new Fault(`a motion was not sent, because it would bring ${touch}`);
+    CLEAR_LINES.add(line);
+    return this.#follow(line, tip, signal);
   }
 
   async #follow(trajectory: Trajectory, tip: Vec3, signal: AbortSignal): Promise<number> {

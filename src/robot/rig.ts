@@ -29,7 +29,8 @@ export interface Arm extends Watched {
   halt(): Promise<void>;
   /**
    * For an arm on a clock of its own: the listener takes its joints, 20 or more times for each
-   * second of motion. Without this, `joints` is polled while the arm moves.
+   * second of motion. Each episode gives a new listener, and its time starts at 0. Without this,
+   * `joints` is polled while the arm moves.
    */
   onSample?(listener: (timeS: number, joints: Joints) => void): void;
 }

@@ -14,6 +14,7 @@ import { readCalibration } from "./ur/calibration.ts";
 import { type JointOrigins, urKinematics } from "./ur/kinematics.ts";
 import { UR_MODELS } from "./ur/models.ts";
 import { Workcell } from "./workcell.ts";
+import { armFlaw } from "./workcell-check.ts";
 
 export type Drivers = ReadonlyMap<string, RigDriver>;
 
@@ -121,6 +122,6 @@ export function readWorkcell<R extends Robot>(
 ): Workcell<R> {
   const { robot, refuse } = parseRobot(name, furnishing, drivers);
   const workcell = workcellOf(robot, furnishing, drivers);
-  refuse(furnishing.flawOf(workcell));
+  refuse(armFlaw(workcell) ?? furnishing.flawOf(workcell));
   return workcell;
 }

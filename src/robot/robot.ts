@@ -8,7 +8,7 @@ import { rosSchema } from "./ros/settings.ts";
 const metres = decimal(-2, 2);
 const MAX_JOINTS = 12;
 const angles = z
-  .array(decimal(-2 * Math.PI, 2 * Math.PI), { error: "expected a list of joint angles" })
+  .array(decimal(-6.2832, 6.2832), { error: "expected a list of joint angles" })
   .max(MAX_JOINTS);
 const name = z.string({ error: "expected a name" }).trim().min(1, "expected a name");
 
@@ -34,7 +34,14 @@ export const robotFields = {
   options: z.record(z.string(), z.json(), { error: "expected `key: value` lines" }).optional(),
   homeRad: angles,
   startRad: angles.optional(),
-  tool: z.strictObject({ lengthM: sizeM, fingerLengthM: sizeM, openWidthM: sizeM }),
+  tool: z.strictObject({
+    lengthM: sizeM,
+    fingerLengthM: sizeM,
+    openWidthM: sizeM,
+    fingerThicknessM: sizeM.optional(),
+    bodyWidthM: sizeM.optional(),
+    bodyThicknessM: sizeM.optional(),
+  }),
   limits: z.strictObject({
     toolSpeedMPerS: decimal(0.001, 1),
     jointSpeedRadPerS: decimal(0.01, Math.PI),

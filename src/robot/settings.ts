@@ -14,6 +14,9 @@ export const motionSettings = {
   dryRun: setting(toggle().default(false), {
     text: "plan and print every motion, and move nothing",
   }),
+  recordJoints: setting(toggle().default(false), {
+    text: "write joints.jsonl on the ideal simulator too, as other rigs always do",
+  }),
   thinkAhead: setting(toggle().default(true), {
     text: "wait for each motion to end before deciding",
   }),

@@ -1,7 +1,8 @@
 /** The robot of a run, whatever the task: what it may be asked to do, and how it is opened. */
 import { Fault, InputError } from "../core/errors.ts";
 import type { Surroundings } from "../core/surroundings.ts";
-import type { Rig, RigDriver } from "./rig.ts";
+import { JOINTS_LOG, JointLog } from "./joint-log.ts";
+import type { Rig, RigDriver, RigMeasurements } from "./rig.ts";
 import { dryRig } from "./rigs/dry.ts";
 import { requestFor } from "./rigs/open.ts";
 import type { Robot } from "./robot.ts";
@@ -9,6 +10,17 @@ import { type Drivers, type Furnishing, readWorkcell } from "./robot-file.ts";
 import { rosNotices } from "./ros/settings.ts";
 import { isTimed, type MotionSettings, REAL_ARM_SPEED, type StoredRobot } from "./settings.ts";
 import type { Workcell } from "./workcell.ts";
+
+/** A run's rig, with what is kept of each episode. */
+export interface RunRig extends Omit<Rig, "takeMeasurements"> {
+  /** Call it once the arm is at an episode's start, and after each action that was carried out. */
+  nextAct(): void;
+  /** Call it once as each episode ends. Only a rig with physics gives `physics`. */
+  endEpisode(): {
+    readonly logs: Readonly<Record<string, readonly object[]>>;
+    readonly physics: RigMeasurements | undefined;
+  };
+}
 
 export interface RobotSetup<R extends Robot> {
   /** At the run's speed. */
@@ -22,7 +34,7 @@ export interface RobotSetup<R extends Robot> {
   readonly logs: readonly string[];
   /** An episode's `body`. */
   readonly name: string;
-  open(surroundings: Surroundings): Promise<Rig>;
+  open(surroundings: Surroundings): Promise<RunRig>;
 }
 
 export type RobotSettings = MotionSettings & { readonly robot: string; readonly parallel: number };
@@ -55,10 +67,26 @@ async function openRig(
     gripper: rig.gripper,
     layOut: (solids, random) => rig.layOut?.(solids, random),
     ...(rig.takeMeasurements && { takeMeasurements: rig.takeMeasurements.bind(rig) }),
+    ...(rig.restingPlaces && { restingPlaces: rig.restingPlaces.bind(rig) }),
     onStep: (step) => rig.onStep?.(step),
     close: () => rig.close?.(),
     confirm: async (request, signal) =>
       driver.isSimulated ? undefined : surroundings.confirm(request, signal),
+  };
+}
+
+function logged(rig: Rig, recordsJoints: boolean): RunRig {
+  const log = recordsJoints ? new JointLog(rig.arm) : undefined;
+  return {
+    ...rig,
+    arm: log?.arm ?? rig.arm,
+    nextAct() {
+      if (log) log.act += 1;
+    },
+    endEpisode() {
+      const physics = rig.takeMeasurements?.();
+      return { logs: { ...physics?.logs, ...(log && { [JOINTS_LOG]: log.take() }) }, physics };
+    },
   };
 }
 
@@ -86,6 +114,7 @@ export function robotSetup<R extends Robot>(
     jointOrigins: calibration,
     ...(isPhysical && !robot.ros && { physical: true as const }),
   };
+  const recordsJoints = settings.recordJoints || (robot.driver !== "sim" && !dryRun);
   const isNominal = isHardware(robot, driver) && !calibration && !driver.arms?.[robot.arm];
   return {
     workcell,
@@ -98,11 +127,14 @@ export function robotSetup<R extends Robot>(
         ? [`${robot.name} has no calibration file, so its positions can be centimetres off`]
         : []),
     ],
-    logs: dryRun ? [] : (driver.logs ?? []),
+    logs: [...(recordsJoints ? [JOINTS_LOG] : []), ...((!dryRun && driver.logs) || [])],
     name: `${robot.name}${dryRun ? " (dry run)" : ""}`,
     open: async (surroundings) =>
-      dryRun
-        ? dryRig(workcell, realTime, surroundings)
-        : openRig(driver, workcell, realTime, surroundings),
+      logged(
+        dryRun
+          ? dryRig(workcell, realTime, surroundings)
+          : await openRig(driver, workcell, realTime, surroundings),
+        recordsJoints,
+      ),
   };
 }

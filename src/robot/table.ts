@@ -20,6 +20,8 @@ export interface Table extends Lattice {
   readonly tallestM: number;
   /** A height of the fingertips at which they, and what they hold, clear everything. */
   readonly travelM: number;
+  /** More cells on the same surface, square to the table's own: a tray, say. */
+  readonly beside?: readonly Lattice[];
 }
 
 /** On the surface at cell (0,0): x runs along a row, and z points up. */

@@ -5,7 +5,7 @@
  */
 import { at, Fault } from "../core/errors.ts";
 import { add, separation, type Vec3 } from "./geometry.ts";
-import type { Joints } from "./kinematics.ts";
+import { flangeOf, type Joints } from "./kinematics.ts";
 import type { Trajectory, TrajectoryPoint } from "./rig.ts";
 import type { Workcell } from "./workcell.ts";
 
@@ -32,19 +32,34 @@ export function planLine(workcell: Workcell, from: Joints, to: Vec3): Trajectory
   const lines = LINES.get(workcell) ?? new Map<string, Trajectory>();
   LINES.set(workcell, lines);
   const key = `${from.join()} ${to.join()}`;
-  const line = lines.get(key) ?? planNewLine(workcell, from, to);
+  const line =
+    lines.get(key) ?? straight(workcell, from, to, (tip, near) => workcell.jointsFor(tip, near));
   if (lines.size < MAX_LINES) lines.set(key, line);
   return line;
 }
 
-function planNewLine(workcell: Workcell, from: Joints, to: Vec3): Trajectory {
+/** Straight up from the table, with the tool turned as it is. */
+export function planLift(workcell: Workcell, from: Joints, metres: number): Trajectory {
+  const { kinematics, robot, up } = workcell;
+  const flange = flangeOf(kinematics, from);
+  return straight(workcell, from, add(workcell.tipOf(from), up, metres), (tip, near) =>
+    kinematics.solve({ ...flange, position: add(tip, flange.z, -robot.tool.lengthM) }, near),
+  );
+}
+
+function straight(
+  workcell: Workcell,
+  from: Joints,
+  to: Vec3,
+  jointsFor: (tip: Vec3, near: Joints) => Joints | undefined,
+): Trajectory {
   const start = workcell.tipOf(from);
   const line = add(to, start, -1);
   return timed(workcell, from, {
     metres: separation(start, to),
     jointsAt(progress, near) {
       const tip = progress === 1 ? to : add(start, line, progress);
-      const joints = workcell.jointsFor(tip, near);
+      const joints = jointsFor(tip, near);
       if (!joints)
         throw new Fault(`the arm cannot reach [${tip.map((m) => m.toFixed(3)).join(", ")}]`);
       return joints;
@@ -111,6 +126,15 @@ function timed(workcell: Workcell, from: Joints, path: Path): Trajectory {
     velocities: velocities.map((value) => value / durationS),
     accelerations: accelerations.map((value) => value / durationS ** 2),
   }));
+}
+
+/** Between these points the spline keeps within a millimetre of even turns. */
+export function pathOf(trajectory: Trajectory): Joints[] {
+  return trajectory.map(({ positions }) => positions);
+}
+
+export function endOf(trajectory: Trajectory): Joints {
+  return at(trajectory, trajectory.length - 1).positions;
 }
 
 export function durationOf(trajectory: Trajectory): number {

@@ -8,6 +8,30 @@ import type { Workcell } from "./workcell.ts";
 /** UR asks for the tool to stay clear of the column above and below the base. */
 const MIN_RADIUS_M = 0.2;
 const MAX_STEP_RAD = 1;
+/** A limit of π is often typed as 3.1416. */
+const ROUNDING_RAD = 1e-4;
+
+/** Whether the file asks only what its arm and tool can do. */
+export function armFlaw({ robot, kinematics }: Workcell): Flaw | undefined {
+  if (robot.tool.fingerLengthM > robot.tool.lengthM)
+    return { key: "tool.fingerLengthM", message: "the fingers are longer than the whole tool" };
+  for (const [j, { name, minRad, maxRad, maxRadPerS = Infinity }] of kinematics.joints.entries()) {
+    if (robot.limits.jointSpeedRadPerS > maxRadPerS) {
+      const message = `the ${name} of a ${robot.arm} turns at ${maxRadPerS.toFixed(2)} rad/s at most`;
+      return { key: "limits.jointSpeedRadPerS", message };
+    }
+    const startRad = robot.startRad?.[j];
+    if (
+      startRad !== undefined &&
+      (startRad < minRad - ROUNDING_RAD || startRad > maxRad + ROUNDING_RAD)
+    )
+      return {
+        key: "startRad",
+        message: `${name} ranges from ${minRad.toFixed(3)} to ${maxRad.toFixed(3)}`,
+      };
+  }
+  return undefined;
+}
 
 /** `key` is the lattice's section of the robot file. */
 export function latticeFlaw(lattice: Lattice, key: string): Flaw | undefined {
@@ -39,10 +63,11 @@ export function reachFlaw(
       const tip = tipAt(cell);
       const joints = workcell.jointsFor(tip);
       if (!joints) return flaw("is out of the arm's reach or joint limits");
-      if (!workcell.linksClear(joints)) return flaw("brings the elbow or wrist too near the table");
       if (Math.hypot(tip[0], tip[1]) < MIN_RADIUS_M) return flaw("is too near the arm's base");
       if (workcell.kinematics.isNearSingular?.(joints))
         return flaw("puts the arm near a singularity");
+      const touch = workcell.clearance.touchOn([joints], "working");
+      if (touch) return flaw(`brings ${touch}`);
       const [row, col] = cell;
       for (const neighbour of [
         [row + 1, col],
@@ -72,5 +97,6 @@ export function homeFlaw(workcell: Workcell): Flaw | undefined {
       message: "the fingertips must be over the table, at least heights.travelM above it",
     };
   }
-  return undefined;
+  const touch = workcell.clearance.touchOn([workcell.homeRad], "working");
+  return touch === undefined ? undefined : { key, message: `brings ${touch}` };
 }

@@ -1,13 +1,11 @@
+import { Clearance } from "./clearance.ts";
 import { add, dot, type Pose, scale, type Vec3 } from "./geometry.ts";
-import { flangeOf, type Joints, type Kinematics } from "./kinematics.ts";
+import { flangeOf, type Joints, type Kinematics, largestGap } from "./kinematics.ts";
 import type { Robot } from "./robot.ts";
 import { cellUnder, centreOf, contains, frameOf, type Table, type TableCell } from "./table.ts";
 import type { JointOrigins } from "./ur/kinematics.ts";
 
-/** Generous for the housings of a UR5e's elbow and wrist. */
-const LINK_RADIUS_M = 0.075;
-
-export interface WorkcellParts<R extends Robot> {
+interface WorkcellParts<R extends Robot> {
   readonly robot: R;
   readonly table: Table;
   readonly kinematics: Kinematics;
@@ -27,6 +25,7 @@ export class Workcell<R extends Robot = Robot> {
   /** The file's home pose, with the tool set exactly square to the table. */
   readonly homeRad: Joints;
   readonly #toolAxes: Omit<Pose, "position">;
+  #clearance: Clearance | undefined;
 
   constructor({ robot, table, kinematics, calibration }: WorkcellParts<R>) {
     this.robot = robot;
@@ -35,8 +34,14 @@ export class Workcell<R extends Robot = Robot> {
     this.calibration = calibration;
     const { x, y, z } = (this.tableInBase = frameOf(table));
     this.up = z;
-    this.#toolAxes = { x, y: scale(y, -1), z: scale(z, -1) };
+    // The fingers close along a row, turned whichever way round the home pose has them.
+    const way = dot(flangeOf(kinematics, robot.homeRad).x, x) < 0 ? -1 : 1;
+    this.#toolAxes = { x: scale(x, way), y: scale(y, -way), z: scale(z, -1) };
     this.homeRad = this.jointsFor(this.tipOf(robot.homeRad)) ?? robot.homeRad;
+  }
+
+  get clearance(): Clearance {
+    return (this.#clearance ??= new Clearance(this));
   }
 
   pointAbove(cell: TableCell, heightM: number): Vec3 {
@@ -53,26 +58,25 @@ export class Workcell<R extends Robot = Robot> {
   }
 
   isOverTable(point: Vec3): boolean {
-    return contains(this.table, this.cellUnder(point));
-  }
-
-  /** Whether the elbow and the wrist joints clear the obstacles' tops. */
-  linksClear(joints: Joints): boolean {
-    const lowestM = this.table.tallestM + LINK_RADIUS_M;
-    const frames = this.kinematics.framesOf(joints).slice(2, 5);
-    return frames.every(({ position }) => this.heightOf(position) >= lowestM);
+    const lattices = [this.table, ...(this.table.beside ?? [])];
+    return lattices.some((lattice) => contains(lattice, cellUnder(lattice, point)));
   }
 
   /** The same cell with its motions taking `1 / share` times as long. */
   slowed(share: number): Workcell<R> {
-    const { robot, table, kinematics, calibration } = this;
+    const { robot } = this;
     const limits = {
       ...robot.limits,
       toolSpeedMPerS: robot.limits.toolSpeedMPerS * share,
       jointSpeedRadPerS: robot.limits.jointSpeedRadPerS * share,
       jointAccelerationRadPerS2: robot.limits.jointAccelerationRadPerS2 * share ** 2,
     };
-    return new Workcell({ robot: { ...robot, limits }, table, kinematics, calibration });
+    return this.#with({ ...robot, limits });
+  }
+
+  /** The same cell, worked from angles that put the tool in the same place as `homeRad` does. */
+  homedAt(homeRad: Joints): Workcell<R> {
+    return largestGap(homeRad, this.homeRad) === 0 ? this : this.#with({ ...this.robot, homeRad });
   }
 
   /** The base, each joint's origin and the tip, for drawing. */
@@ -90,5 +94,10 @@ export class Workcell<R extends Robot = Robot> {
   jointsFor(tip: Vec3, near: Joints = this.robot.homeRad): Joints | undefined {
     const position = add(tip, this.up, this.robot.tool.lengthM);
     return this.kinematics.solve({ ...this.#toolAxes, position }, near);
+  }
+
+  #with(robot: R): Workcell<R> {
+    const { table, kinematics, calibration } = this;
+    return new Workcell({ robot, table, kinematics, calibration });
   }
 }

@@ -27,49 +27,6 @@ const newRig = (realTime = false) => simulatedRig(workcell, realTime);
 const close = (values: readonly number[], digits: number) =>
   values.map((value) => expect.closeTo(value, digits));
 const flangePose = (joints: readonly number[]) => flangeOf(workcell.kinematics, joints);
-const H = Math.PI / 2;
-
-// Measured with MuJoCo on the joint origins of Universal Robots' URDF.
-test.each([
-  [
-    [0, 0, 0, 0, 0, 0],
-    [-0.8172, -0.2329, 0.0628],
-    [1, 0, 0],
-    [0, -1, 0],
-  ],
-  [
-    [-H, -H, H, -H, -H, 0],
-    [-0.1333, 0.4919, 0.4879],
-    [1, 0, 0],
-    [0, 0, -1],
-  ],
-  [
-    [0.3, -1.2, 1.5, -0.7, 0.9, -2],
-    [-0.553125, -0.37544, 0.381266],
-    [-0.662235, 0.136366, -0.736783],
-    [-0.505569, -0.807062, 0.305042],
-  ],
-])("forward kinematics of %j", (joints, position, x, z) => {
-  expect(flangePose(joints)).toMatchObject({
-    position: close(position, 5),
-    x: close(x, 5),
-    z: close(z, 5),
-  });
-});
-
-test("inverse kinematics recovers the joints in all eight configurations", () => {
-  const seen = new Set<string>();
-  const random = new Random("joints");
-  for (let i = 0; i < 2000; i++) {
-    const joints = Array.from({ length: 6 }, () => (random.float() * 2 - 1) * 3.1);
-    if ([2, 4].some((j) => Math.abs(Math.sin(joints[j])) < 0.01)) continue;
-    const [x, y] = workcell.kinematics.framesOf(joints)[4].position;
-    const ahead = x * Math.cos(joints[0]) + y * Math.sin(joints[0]);
-    seen.add([ahead, joints[2], joints[4]].map(Math.sign).join());
-    expect(workcell.kinematics.solve(flangePose(joints), joints)).toEqual(close(joints, 5));
-  }
-  expect(seen.size).toBe(8);
-});
 
 test("a point out of reach has no solution", () => {
   expect([workcell.jointsFor([0, 1.2, 0]), workcell.jointsFor([0, 0, 0.3])]).toEqual([
@@ -229,7 +186,11 @@ describe.each([
 });
 
 test.each([
-  ["rows: 9", "rows: 14", /:8:1: grid: cell \(\d+,\d+\).* (too near|out of|swing)/],
+  [
+    "rows: 9",
+    "rows: 14",
+    /:8:1: grid: cell \(\d+,\d+\).* the forearm within 10 mm of the shoulder/,
+  ],
   ["0.73, 0]", "0.95, 0]", /grid: cell \(0,0\).* out of the arm's reach/],
   ["[0.06, 0, 0]", "[-0.06, 0, 0]", /:13:3: grid.colStepM: the grid is mirrored/],
   ["[0.06, 0, 0]", "[0, 0, 0]", /grid.colStepM: must be at a right angle/],

@@ -112,11 +112,16 @@ test("an arm that differs from nominal is exact only with its calibration file",
   expect((await refereed(table, BENT_ORIGINS, 2)).worstMissM).toBeGreaterThan(0.001);
 });
 
-test("the referee sees an arm that travels too low", async () => {
-  const low = workcellOf(
-    { ...table.robot, heights: { ...table.robot.heights, travelM: 0.03 } },
-    MAZE_TABLE,
-    BUILT_IN_DRIVERS,
-  );
-  expect((await refereed(low, NOMINAL_ORIGINS, 30)).contacts).toBeGreaterThan(0);
+test("an arm that travels too low stops short of the obstacles, and hits those that it was not told of", async () => {
+  const lowOver = (heightM: number) => {
+    const { robot } = table;
+    const changes = {
+      heights: { ...robot.heights, travelM: 0.03 },
+      obstacle: { ...robot.obstacle, heightM },
+    };
+    return workcellOf({ ...robot, ...changes }, MAZE_TABLE, BUILT_IN_DRIVERS);
+  };
+  expect((await refereed(lowOver(0.001), NOMINAL_ORIGINS, 30)).contacts).toBeGreaterThan(0);
+  const told = await refereed(lowOver(table.robot.obstacle.heightM), NOMINAL_ORIGINS, 30);
+  expect([told.contacts, told.outcomes.has("fault")]).toEqual([0, true]);
 });

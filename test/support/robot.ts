@@ -1,6 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse, stringify } from "yaml";
+import { simulatedRig } from "../../src/robot/rigs/open.ts";
+import { Workcell } from "../../src/robot/workcell.ts";
 import { ROOT, scratchFile } from "./files.ts";
 
 export const FAST = {
@@ -45,4 +47,13 @@ export function calibrationFile(origins: Record<string, number[]>) {
     "calibration.yaml",
     stringify({ kinematics: { ...Object.fromEntries(links), hash: "calib_1" } }),
   );
+}
+
+/** Two wrists are a whole turn from home. A plain swing from here drives the gripper into the arm. */
+export const LOOKS_LIKE_HOME = [-1.57, -1.57, 1.57, 4.71, 4.71, 0];
+export const URSIM_START = [-1.6007, -1.7271, -2.203, -0.808, 1.5951, -0.031];
+
+/** The ideal simulator, with its arm found at the given angles. */
+export function rigAt({ robot, table, kinematics }: Workcell, startRad: number[]) {
+  return simulatedRig(new Workcell({ robot: { ...robot, startRad }, table, kinematics }), false);
 }

@@ -1,22 +1,34 @@
 import { setTimeout } from "node:timers/promises";
 import { at, Fault } from "../../core/errors.ts";
-import { add, dot, length, type Vec3 } from "../geometry.ts";
+import { add } from "../geometry.ts";
 import { flangeOf, type Joints, largestGap } from "../kinematics.ts";
 import type { Arm, Gripper, OpenRig, RigRequest, Solid, Trajectory } from "../rig.ts";
-import { durationOf, sample } from "../trajectory.ts";
+import { Tabletop } from "../tabletop.ts";
+import { durationOf, endOf, sample } from "../trajectory.ts";
 
 const START_TOLERANCE_RAD = 0.02;
-const GRASP_TOLERANCE_M = 0.003;
+const SAMPLE_S = 0.04;
+
+type Listener = (timeS: number, joints: Joints) => void;
 
 /** A kinematic arm that follows trajectories exactly. On virtual time they take no time at all. */
 class SimulatedArm implements Arm {
   readonly #realTime: boolean;
+  /** Only on virtual time, where nobody could poll it. */
+  readonly onSample?: (listener: Listener) => void;
+  #listener: Listener | undefined;
+  #clockS = 0;
   #resting: Joints;
   #motion: { readonly trajectory: Trajectory; readonly sinceMs: number } | undefined;
 
   constructor(start: Joints, realTime: boolean) {
     this.#realTime = realTime;
     this.#resting = start;
+    if (realTime) return;
+    this.onSample = (listener) => {
+      this.#listener = listener;
+      this.#clockS = 0;
+    };
   }
 
   joints(): Joints {
@@ -35,13 +47,24 @@ class SimulatedArm implements Arm {
       await setTimeout(durationOf(trajectory) * 1000, undefined, { signal });
       if (this.#motion !== motion) throw new Fault("the arm was halted on its way");
     }
+    if (this.#listener) this.#report(trajectory, this.#listener);
     this.#motion = undefined;
-    this.#resting = sample(trajectory, Infinity);
+    this.#resting = endOf(trajectory);
   }
 
   async halt(): Promise<void> {
     this.#resting = this.joints();
     this.#motion = undefined;
+  }
+
+  #report(trajectory: Trajectory, listener: Listener): void {
+    const durationS = durationOf(trajectory);
+    const samples = Math.ceil(durationS / SAMPLE_S);
+    for (let i = this.#clockS === 0 ? 0 : 1; i <= samples; i++) {
+      const timeS = (durationS * i) / samples;
+      listener(this.#clockS + timeS, sample(trajectory, timeS));
+    }
+    this.#clockS += durationS;
   }
 }
 
@@ -49,44 +72,27 @@ class SimulatedArm implements Arm {
 export class SimulatedGripper implements Gripper {
   readonly #request: RigRequest;
   readonly #arm: Arm;
-  #loose: Solid[] = [];
-  /** `gripM` leads from the solid's base to the fingertips. */
-  #held: { readonly solid: Solid; readonly gripM: Vec3 } | undefined;
+  readonly #tabletop: Tabletop;
 
   constructor(request: RigRequest, arm: Arm) {
     this.#request = request;
     this.#arm = arm;
+    this.#tabletop = new Tabletop(request.robot, request.tableInBase);
   }
 
   layOut(solids: readonly Solid[]): void {
-    this.#loose = solids.filter(({ name, loose }) => loose && name !== this.#held?.solid.name);
+    this.#tabletop.layOut(solids.filter(({ loose }) => loose));
   }
 
   async grip(fingers: "open" | "closed", signal: AbortSignal): Promise<void> {
     const { robot, kinematics, realTime } = this.#request;
     if (realTime) await setTimeout(robot.limits.gripperS * 1000, undefined, { signal });
-    if ((fingers === "closed") === this.holding()) return;
     const { position, z } = flangeOf(kinematics, this.#arm.joints());
-    const tip = add(position, z, robot.tool.lengthM);
-    if (this.#held) {
-      this.#loose.push({ ...this.#held.solid, baseM: add(tip, this.#held.gripM, -1) });
-      this.#held = undefined;
-      return;
-    }
-    const solid = this.#loose.find((other) => this.#isAround(other, tip));
-    this.#loose = this.#loose.filter((other) => other !== solid);
-    this.#held = solid && { solid, gripM: add(tip, solid.baseM, -1) };
+    this.#tabletop[fingers === "open" ? "open" : "close"](add(position, z, robot.tool.lengthM));
   }
 
   holding(): boolean {
-    return this.#held !== undefined;
-  }
-
-  #isAround({ baseM, heightM }: Solid, tip: Vec3): boolean {
-    const up = this.#request.tableInBase.z;
-    const offsetM = add(tip, baseM, -1);
-    const aboveM = dot(offsetM, up);
-    return aboveM < heightM && length(add(offsetM, up, -aboveM)) < GRASP_TOLERANCE_M;
+    return this.#tabletop.held !== undefined;
   }
 }
 

@@ -27,7 +27,7 @@ const links = z.object({
 });
 const schema = z.object({ kinematics: links });
 
-/** Further than this from nominal, the file is another model's. */
+/** Further than this from nominal, the file is no model's. */
 const MAX_DEVIATION_M = 0.03;
 const PROBES = [
   [0, 0, 0, 0, 0, 0],
@@ -50,9 +50,11 @@ export function readCalibration(file: string, model: UrModel): JointOrigins {
     poseFrom([x, y, z], roll, pitch, yaw),
   );
   const missM = deviationM(model, origins);
-  if (missM <= MAX_DEVIATION_M) return origins;
-  const owners = Object.values(UR_MODELS)
-    .filter((other) => deviationM(other, origins) <= MAX_DEVIATION_M)
+  const models = Object.values(UR_MODELS);
+  const bestM = Math.min(MAX_DEVIATION_M, ...models.map((other) => deviationM(other, origins)));
+  if (missM <= bestM) return origins;
+  const owners = models
+    .filter((other) => deviationM(other, origins) <= bestM)
     .map(({ label }) => label);
   const whose =
     owners.length > 0 ? `it is the calibration of a ${owners.join(" or ")}` : "it fits no UR model";

@@ -17,7 +17,7 @@ import {
   turnedAboutZ,
   type Vec3,
 } from "../geometry.ts";
-import type { Joint, Joints, Kinematics } from "../kinematics.ts";
+import type { Joints, Kinematics } from "../kinematics.ts";
 import type { UrModel } from "./models.ts";
 
 const { PI, sin, cos, asin, acos, atan2, hypot, abs } = Math;
@@ -31,10 +31,8 @@ export const JOINT_NAMES = [
   "wrist_3_joint",
 ] as const;
 
-const JOINTS: readonly Joint[] = JOINT_NAMES.map((name) => {
-  const maxRad = name === "elbow_joint" ? PI : 2 * PI;
-  return { name, minRad: -maxRad, maxRad };
-});
+/** Each joint ranges from minus to plus this. Past half a turn, the elbow meets the shoulder. */
+const LIMITS_RAD = [2 * PI, 2 * PI, PI, 2 * PI, 2 * PI, 2 * PI];
 
 /** Nearer than this to a straight elbow or wrist is near a singularity. */
 const MIN_BEND_RAD = 0.15;
@@ -88,7 +86,7 @@ function solveNominal({ lengthsM }: UrModel, flange: Pose, near: Joints): Joints
     (angle, i) => angle + 2 * PI * Math.round((at(near, i) - angle) / (2 * PI)),
   );
   // Out of reach, an inverse sine or cosine above is NaN, which fails this too.
-  return joints.every((angle, i) => abs(angle) <= at(JOINTS, i).maxRad) ? joints : undefined;
+  return joints.every((angle, i) => abs(angle) <= at(LIMITS_RAD, i)) ? joints : undefined;
 }
 
 /** `calibrated` are one arm's own joint origins. */
@@ -112,7 +110,12 @@ export function urKinematics(model: UrModel, calibrated?: JointOrigins): Kinemat
   };
 
   return {
-    joints: JOINTS,
+    joints: JOINT_NAMES.map((name, i) => ({
+      name,
+      minRad: -at(LIMITS_RAD, i),
+      maxRad: at(LIMITS_RAD, i),
+      maxRadPerS: (at(model.speedsDegPerS, i) * PI) / 180,
+    })),
     links: model.links,
     framesOf: (joints) => framesOf(origins, joints),
     solve: calibrated ? solveCalibrated : (flange, near) => solveNominal(model, flange, near),

@@ -23,8 +23,8 @@ describe("a grasp", () => {
   });
 
   test("pushes an object that stands a little off into the middle", async () => {
-    const { solid, spot, layOut, carry, placeOf } = await physicsCell();
-    layOut([solid("it", 4, 2, { baseM: add(spot(4, 2), [0.004, 0.003, 0]) })]);
+    const { rig, solid, spot, carry, placeOf } = await physicsCell();
+    rig.layOut([solid("it", 4, 2, { baseM: add(spot(4, 2), [0.004, 0.003, 0]) })], new Random());
     await carry([4, 2], [4, 3]);
     const [x, y] = add(placeOf("it").baseM, spot(4, 3), -1);
     expect(x).toBeCloseTo(0, 3);
@@ -73,16 +73,19 @@ describe("a fault names its cause and place", () => {
     expect(rig.takeMeasurements().badContacts).toBe(badContacts);
   });
 
-  test("a carried object that meets another", async () => {
-    const { solid, layOut, carry } = await physicsCell();
-    layOut([solid("a peg", 4, 3, { widthM: 0.01, loose: undefined }), solid("it", 4, 2)]);
+  test("a carried object that meets one that the planner was not told of", async () => {
+    const { rig, solid, carry } = await physicsCell();
+    rig.layOut(
+      [solid("a peg", 4, 3, { widthM: 0.01, loose: undefined }), solid("it", 4, 2)],
+      new Random(),
+    );
     await expect(carry([4, 2], [4, 3])).rejects.toThrow(/^it hit a peg at \[-0\.0[56]/);
   });
 
   test("a tall piece that the closing fingers push over is found lying", async () => {
-    const { hand, solid, spot, layOut, carry, placeOf } = await physicsCell();
+    const { hand, rig, solid, spot, carry, placeOf } = await physicsCell();
     const thin = { ...PIECE, widthM: 0.006, baseM: add(spot(4, 2), [0.01, 0.0165, 0]) };
-    layOut([solid("the king", 4, 2, thin)]);
+    rig.layOut([solid("the king", 4, 2, thin)], new Random());
     await expect(carry([4, 2], [4, 3], 0.03)).rejects.toThrow(/^the king toppled at \[-0\.1/);
     await hand.halt();
     expect(placeOf("the king")).toMatchObject({ toppled: true, held: false });

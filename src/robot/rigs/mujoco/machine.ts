@@ -1,6 +1,6 @@
 /** The arm and the gripper as a robot file describes them, under the names that Menagerie uses. */
 import { at, InputError } from "../../../core/errors.ts";
-import { compose, IDENTITY, invert, separation } from "../../geometry.ts";
+import { compose, IDENTITY, invert } from "../../geometry.ts";
 import type { Kinematics } from "../../kinematics.ts";
 import type { Robot } from "../../robot.ts";
 import { DYNAMICS, type Dynamics } from "./masses.ts";
@@ -42,13 +42,12 @@ function armXml(kinematics: Kinematics, { links, maxTorquesNm }: Dynamics): stri
   const frames = [IDENTITY, ...kinematics.framesOf(LINKS.map(() => 0))];
   const origins = LINKS.map((_, i) => compose(invert(at(frames, i)), at(frames, i + 1)));
   const shapesOf = (link: number): string[] =>
-    (kinematics.links[link]?.capsules ?? []).map(({ fromM, toM, radiusM }) =>
+    (kinematics.links[link]?.cylinders ?? []).map(({ fromM, toM, radiusM }) =>
       tag("geom", {
         ...(link <= 3 ? LONG_LINK : WRIST),
         size: radiusM,
-        ...(separation(fromM, toM) > 0
-          ? { type: "capsule", fromto: [...fromM, ...toM] }
-          : { pos: fromM }),
+        type: "cylinder",
+        fromto: [...fromM, ...toM],
       }),
     );
   const chain = LINKS.reduceRight(

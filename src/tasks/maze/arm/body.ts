@@ -2,14 +2,14 @@ import type { ActResult, Body } from "../../../core/contracts.ts";
 import { Fault } from "../../../core/errors.ts";
 import type { Judged } from "../../../core/judged.ts";
 import { Random } from "../../../core/random.ts";
-import type { Vec3 } from "../../../robot/geometry.ts";
+import { separation, type Vec3 } from "../../../robot/geometry.ts";
 import { Manipulator } from "../../../robot/manipulator.ts";
-import type { Rig } from "../../../robot/rig.ts";
+import type { RestingPlace, Rig } from "../../../robot/rig.ts";
 import { type Cell, sameCell, spellCell } from "../rules/grid.ts";
 import type { MazeAction, MazeState } from "../rules/rules.ts";
 import { mazeWorld } from "../rules/world.ts";
 import { type Perception, withScene } from "./scene.ts";
-import { type MazeWorkcell, solidsOf } from "./table.ts";
+import { type MazeWorkcell, OBJECT, solidsOf } from "./table.ts";
 
 const LOOK_INTERVAL_MS = 20;
 
@@ -19,6 +19,8 @@ type Motion = (spot: Vec3, signal: AbortSignal) => Promise<number>;
 export class ArmBody implements Body<MazeState, MazeAction> {
   /** Handed to a simulated rig with each layout. */
   random = new Random("table");
+  /** Called once the arm is at the start, and after each action that was carried out. */
+  onDone: (() => void) | undefined;
   readonly #workcell: MazeWorkcell;
   readonly #hand: Manipulator;
   readonly #perception: Perception | undefined;
@@ -56,6 +58,7 @@ export class ArmBody implements Body<MazeState, MazeAction> {
     this.#layOut(withScene(start, this.#perception?.scene()));
     await hand.over(this.#workcell.pointAbove(start.arm, 0), travelM, signal);
     await this.#need(start.arm, signal, (spot, until) => hand.over(spot, carryM, until));
+    this.onDone?.();
   }
 
   async observe(): Promise<MazeState> {
@@ -89,7 +92,16 @@ export class ArmBody implements Body<MazeState, MazeAction> {
       );
     }
     this.#state = mazeWorld.apply(judged.state, judged.action);
+    this.onDone?.();
     return { report: { motionS: Number(motionS.toFixed(3)) } };
+  }
+
+  /** How far the object lies from the cell where the maze has it. Null while it is in hand. */
+  objectErrorM(places: readonly RestingPlace[]): number | null {
+    const place = places.find(({ name }) => name === OBJECT);
+    if (!place || place.held || !this.#state) return null;
+    const errorM = separation(place.baseM, this.#workcell.pointAbove(this.#state.object, 0));
+    return Number(errorM.toFixed(5));
   }
 
   halt(): Promise<void> {

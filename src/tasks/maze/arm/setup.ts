@@ -65,10 +65,19 @@ export function mazeArm(
           : await MqttPerception.open(surroundings, topic, settings.perceptionMaxAge);
       const rig = await setup.open(surroundings);
       const body = new ArmBody(workcell, rig, perception);
+      body.onDone = () => rig.nextAct();
+      let isOnTable = false;
       return {
         bodyFor(start, episode) {
           body.random = new Random("table", settings.seed, episode);
-          return fits(start.grid) ? body : undefined;
+          isOnTable = fits(start.grid);
+          return isOnTable ? body : undefined;
+        },
+        takeMeasurements() {
+          const { logs, physics } = rig.endEpisode();
+          if (!physics || !isOnTable) return { logs };
+          const objectErrorM = body.objectErrorM(physics.places);
+          return { logs, facts: { physics: { badContacts: physics.badContacts, objectErrorM } } };
         },
         thinkAhead: setup.thinkAhead,
         outline: () => workcell.outlineOf(rig.arm.joints()),
