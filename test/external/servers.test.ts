@@ -1,8 +1,16 @@
 /** Each hosted or uninstallable server as its documentation, source and reported errors show it. */
 import { expect, test } from "vitest";
-import { runMaze } from "../../../src/index.ts";
-import { readJson, readLines } from "../../support/files.ts";
-import { ANSWER, chosen, type Mock, mockServer, oneStep, runDocumented, wordsIn } from "./mock.ts";
+import { runMaze } from "../../src/index.ts";
+import {
+  ANSWER,
+  chosen,
+  type Mock,
+  mockServer,
+  oneStep,
+  runDocumented,
+  wordsIn,
+} from "../llm/server/mock.ts";
+import { readJson, readLines } from "../support/files.ts";
 
 const STANDARD =
   "model messages max_tokens temperature top_p frequency_penalty presence_penalty response_format stream reasoning_effort";
