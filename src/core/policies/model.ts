@@ -1,7 +1,8 @@
 import type { Answer, Call, Policy, Question, World } from "../contracts.ts";
 import { type Completion, type CompletionRequest, type ModelSession, Withheld } from "../model.ts";
 import type { Rejection } from "../outcomes.ts";
-import { reasoningOf, TRUNCATED } from "../reading/reply.ts";
+import { reasoningOf } from "../reading/prefill.ts";
+import { TRUNCATED } from "../reading/reply.ts";
 import { elapsedMs } from "../rows.ts";
 import { retryPrompt } from "./retry.ts";
 

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { reasoningOf } from "../../../src/core/reading/reply.ts";
+import { reasoningOf } from "../../../src/core/reading/prefill.ts";
 import {
   speechOf,
   THINKING_FORMATS,

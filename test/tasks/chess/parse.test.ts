@@ -98,6 +98,7 @@ test("any text is a legal move or a named refusal, and a legal one adds exactly 
     "e4",
     "f3",
     "g1",
+    "e2e4",
     "Act: ",
   );
   let accepted = 0;

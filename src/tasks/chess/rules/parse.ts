@@ -3,107 +3,160 @@
  * SAN as written, for the judge to explain. It is never handed to chess.js.
  */
 import type { Answer } from "../../../core/contracts.ts";
-import { type Mention, readAnswer } from "../../../core/reading/reply.ts";
+import type { Mention } from "../../../core/reading/mentions.ts";
+import { readAnswer } from "../../../core/reading/reply.ts";
 import { kindOf, sideOf, squareOf } from "./board.ts";
-import type { Game } from "./game.ts";
+import { type Game, play } from "./game.ts";
 import { candidatesFor } from "./notation.ts";
 
 export const NULL_MOVE = "0000";
 export const RESIGNATION = "resign";
 
-const LETTERS: Readonly<Record<string, string>> = {
-  king: "K",
-  queen: "Q",
-  rook: "R",
-  bishop: "B",
-  knight: "N",
-  pawn: "",
-};
+/** White's and then Black's, in Unicode's order. Models use either colour for either side. */
+const FIGURINES = "♔♕♖♗♘♙♚♛♜♝♞♟";
+const NAME = "king|queen|rook|bishop|knight|pawn";
+const letterOf = (piece: string): string =>
+  /^knight/i.test(piece) ? "N" : piece.charAt(0).toUpperCase();
+
+const TAKES = `(?:takes?|captures?)(?: (?:the |a )?(?:opponent(?:'s)? )?(?:${NAME}))?(?: on| at)?`;
+const GOES = `(?: ?[-→x:] ?|,? (?:(?:moves? |goes )?to:?|${TAKES}) )`;
 const MOVE = new RegExp(
   [
-    "(?<![\\w-])(?:",
-    "(?<mover>[kqrbnp])?(?<from>[a-h]\\d\\d?)(?: ?(?:->|[-–→x]) ?| to )?(?<to>[a-z]\\d\\d?)",
-    "|(?<castling>[o0](?:[-–][o0]){1,2})",
-    `|(?:(?<name>${Object.keys(LETTERS).join("|")}) (?:to|takes|captures)(?: on)? |(?<letter>[kqrbnp]) ?)?(?<rest>[a-h]?[1-8]?x?[a-h][1-8])`,
-    ")(?:[=/]?\\(?(?<promotion>[qrbnkp])\\)?)?(?![a-z\\d]|-[o0])",
+    "(?<![\\p{L}\\p{N}])(?:",
+    "(?<castling>[o0](?: ?- ?[o0]){1,2}|castl(?:es?|ing) (?:on the )?(?:(?:king|queen)[ -]?side|short|long)|(?:(?:king|queen)[ -]?side|short|long) castl(?:es?|ing))",
+    "|(?<resigns>resigns?)|(?<result>1-0|0-1|1/2-1/2|½-½)|(?<passes>^(?:--|0000|null|pass))",
+    `|(?:(?:(?:(?:king|queen)(?:side|'s) )?(?<name>${NAME})(?:${GOES}| (?:on |at )?)|(?![a-h]\\d\\d?${GOES}?[a-z]\\d)(?<letter>[kqrbnp])(?:${GOES}| )??)?(?:from:? )?`,
+    `(?:(?<from>[a-h]\\d\\d?)${GOES}?(?<to>[a-z]\\d\\d?)|(?<rest>[a-h]?[1-8]?(?: ?x ?)?[a-h][1-8]))`,
+    `(?:(?: ?= ?|/|,? (?:and )?promot\\w+ (?:it )?to (?:an? )?|(?<=[18]) ?(?=\\(?[qrbn]\\)?\\.?$))?\\(?(?<promotion>${NAME}|[qrbnkp])(?:(?<=\\(\\w+)\\))?)?)`,
+    ")(?: ?e\\.p\\.)?[+#]{0,2}(?:!\\?)?(?![\\p{L}\\p{N}])",
+    // What is left of a word that ends in a square, such as a piece's letter in another language.
+    "|(?<![\\p{L}\\p{N}])(?<garbled>[\\p{L}\\p{N}]{0,8}[a-h][1-8][\\p{L}\\p{N}]{0,8})",
   ].join(""),
-  "gi",
+  "giu",
 );
 
-/** How surely a match is a move: a lone square or a piece on its own square may be just a remark. */
-type Weight = "move" | "square" | "piece";
-type Found = Mention<string> & { readonly weight: Weight };
-
-function resolve({ board, legal }: Game, readings: readonly string[]): string {
-  for (const san of readings) {
-    const [only, second] = candidatesFor(board, san)?.filter((move) => legal.includes(move)) ?? [];
-    if (only !== undefined && second === undefined) return only;
-  }
-  return readings[0] ?? "";
+function legalFor({ board, legal }: Game, san: string): string[] {
+  return candidatesFor(board, san)?.filter((move) => legal.includes(move)) ?? [];
 }
 
-function readMatch(match: RegExpExecArray, game: Game): [move: string, weight: Weight] {
-  const { castling, name, letter, mover } = match.groups ?? {};
-  const [from, to = "", rest = "", promotion = ""] = ["from", "to", "rest", "promotion"].map(
-    (key) => match.groups?.[key]?.toLowerCase(),
-  );
-  const { pieces, turn } = game.board;
-  if (castling) return [resolve(game, [castling.length > 3 ? "O-O-O" : "O-O"]), "move"];
-  if (from) {
-    const piece = pieces[squareOf(from)];
-    const misnamed = mover !== undefined && kindOf(piece) !== mover.toLowerCase();
-    return [(misnamed ? mover.toUpperCase() : "") + from + to + promotion, "move"];
-  }
-  const tail = rest + (promotion && `=${promotion.toUpperCase()}`);
-  const kind = name ? (LETTERS[name.toLowerCase()] ?? "") : (letter ?? "").toUpperCase();
-  // A small b starts a pawn's capture or a bishop's move.
-  const move = resolve(game, [
-    ...(letter === "b" && rest.startsWith("x") ? [`b${tail}`] : []),
-    kind + tail,
-  ]);
-  const there = pieces[squareOf(rest.slice(-2))];
-  if (!name && rest.length === 2 && (letter ? there === letter : sideOf(there) === turn))
-    return [move, "piece"];
-  const opensMove = /(?:^|\n|\d\.)[\s*_`.]*$/.test(
-    match.input.slice(Math.max(0, match.index - 12), match.index),
-  );
-  return [move, name || letter || tail.length > 2 || opensMove ? "move" : "square"];
+function resolve(game: Game, san: string): string {
+  const [only, second] = legalFor(game, san);
+  return only !== undefined && second === undefined ? only : san;
 }
 
-function movesIn(text: string, game: Game): Mention<string>[] {
-  // `e2 e4` is one move when a piece of ours stands on the first square; `e4 e5` is two.
-  const joined = text.replace(
-    /\b([a-h][1-8]),? (?=[a-h][1-8][qrbn]?\W{0,8}$)/im,
-    (gap, from: string) =>
-      sideOf(game.board.pieces[squareOf(from.toLowerCase())]) === game.board.turn
-        ? `${from}-`.padEnd(gap.length)
-        : gap,
-  );
-  const found = Array.from(joined.matchAll(MOVE), (match): Found => {
-    const [action, weight] = readMatch(match, game);
-    return { action, key: action, weight, start: match.index, end: match.index + match[0].length };
+type Reading = Pick<Mention<string>, "action" | "isWeak">;
+
+/** `named` holds the letters of the pieces that the line speaks of. */
+function readSan(
+  match: RegExpExecArray,
+  game: Game,
+  named: readonly string[],
+): Reading | undefined {
+  const { name, letter, promotion } = match.groups ?? {};
+  const rest = match.groups?.rest?.toLowerCase().replaceAll(" ", "") ?? "";
+  const tail = rest + (promotion ? `=${letterOf(promotion)}` : "");
+  const kind = letterOf(name ?? letter ?? "P");
+  const there = game.board.pieces[squareOf(rest.slice(-2))];
+  const takes = /x|take|capture/i.test(match[0]);
+  if (kind === "P" && takes && !/^[a-h]x/.test(rest)) {
+    const captures = "abcdefgh"
+      .split("")
+      .flatMap((file) => (file === rest.at(-2) ? [] : legalFor(game, file + tail)));
+    return { action: captures.length === 1 ? captures[0] : undefined };
+  }
+  // A small b starts a pawn's capture or a bishop's move. With an x it is the pawn's, as in SAN.
+  const [byPawn] =
+    letter === "b" ? legalFor(game, `b${tail}`).filter(() => rest.at(-2) !== "b") : [];
+  if (byPawn)
+    return { action: takes || legalFor(game, `B${tail}`).length === 0 ? byPawn : undefined };
+  const action = resolve(game, (kind === "P" ? "" : kind) + tail);
+  // "Nf3" and "the knight on f3" may only say where a piece stands.
+  if (name || letter)
+    return {
+      action,
+      isWeak: !takes && (kindOf(there) === kind.toLowerCase() || / (?:on|at) /i.test(match[0])),
+    };
+  if (tail.length > 2) return { action };
+  if (
+    /\b(?:to|on|at|from|takes?|captures?):? $/i.test(
+      match.input.slice(Math.max(0, match.index - 10), match.index),
+    )
+  )
+    return undefined;
+  // A lone square is a pawn's move, unless a piece that the line speaks of could go there too.
+  return {
+    action: named.some((piece) => legalFor(game, piece + tail).length > 0) ? undefined : action,
+    isWeak: true,
+  };
+}
+
+function readMatch(
+  match: RegExpExecArray,
+  game: Game,
+  named: readonly string[],
+): Reading | undefined {
+  const { castling, resigns, result, passes, garbled, name, letter, from, to, promotion } =
+    match.groups ?? {};
+  if (garbled) return { action: undefined };
+  if (resigns || result) return { action: RESIGNATION, isWeak: result !== undefined };
+  if (passes) return { action: NULL_MOVE, isWeak: true };
+  if (castling)
+    return {
+      action: resolve(
+        game,
+        /queen|long|(?:-.*){2}/i.test(castling.replace(/-side/i, "")) ? "O-O-O" : "O-O",
+      ),
+    };
+  if (!from || !to) return readSan(match, game, named);
+  const mover = letterOf(name ?? letter ?? "");
+  const isMisnamed =
+    mover !== "" && kindOf(game.board.pieces[squareOf(from.toLowerCase())]) !== mover.toLowerCase();
+  return {
+    action: (isMisnamed ? mover : "") + (from + to + letterOf(promotion ?? "")).toLowerCase(),
+  };
+}
+
+function movesIn(line: string, game: Game): Mention<string>[] {
+  const pieces = line.replace(MOVE, "").match(/\b(?:king|queen|rook|bishop|knight|[KQRBN]\b)/gi);
+  const named = [...new Set(pieces?.map(letterOf))];
+  return [...line.matchAll(MOVE)].flatMap((match) => {
+    const reading = readMatch(match, game, named);
+    const span = { start: match.index, end: match.index + match[0].length };
+    return reading ? { ...reading, ...span, key: reading.action ?? match[0] } : [];
   });
-  for (const weight of ["move", "square", "piece"]) {
-    const best = found.filter((one) => one.weight === weight);
-    if (best.length > 0) return best;
-  }
-  return [];
 }
 
-const GIVING_UP = /\bresigns?\b|(?<![\w-])(?:1-0|0-1|1\/2-1\/2|½-½)(?![\w-])/i;
-const PASSING = /^[\s*_`]*(?:--|0000|null|pass)[\s*_`.]*$/i;
-
-function mentionsIn(text: string, game: Game): Mention<string>[] {
-  const moves = movesIn(text, game);
-  if (moves.length > 0) return moves;
-  const passing = text.length < 100 ? PASSING.exec(text) : null;
-  const match = passing ?? GIVING_UP.exec(text);
-  const action = passing ? NULL_MOVE : RESIGNATION;
-  return match
-    ? [{ action, key: action, start: match.index, end: match.index + match[0].length }]
-    : [];
+function tidy(text: string, { board }: Game): string {
+  const ours = board.turn === "w" ? "white" : "black";
+  return (
+    text
+      .replace(/[♔-♟]/g, (figurine) => "KQRBNP".charAt(FIGURINES.indexOf(figurine) % 6))
+      .replaceAll("×", "x")
+      .replace(/,?\n ?(?=to: )/gi, " ")
+      .replace(/\b(white|black)('s)?\b/gi, (_, side: string, owns?: string) =>
+        side.toLowerCase() === ours ? (owns ? "my" : "I") : `opponent${owns ?? ""}`,
+      )
+      // `e2 e4` is one move when a piece of ours stands on the first square; `e4 e5` is two.
+      .replace(/(?<![a-jlmos-z\d])([a-h][1-8]),? (?=[a-h][1-8][qrbn]?\b)/gi, (gap, from: string) =>
+        sideOf(board.pieces[squareOf(from.toLowerCase())]) === board.turn ? `${from}-` : gap,
+      )
+  );
 }
 
 export function parseChessReply(reply: string, game: Game): Answer<string> {
-  return readAnswer(reply, (text) => mentionsIn(text, game));
+  const after = new Map<string, Game>();
+  /** In `1. e4 e5` the second move is the opponent's, and in `Qxf7# 1-0` it is the result. */
+  function follows(first: string, { action: next, isWeak }: Mention<string>): boolean {
+    if (next === undefined || game.legal.includes(next)) return false;
+    if (next === RESIGNATION) return isWeak === true;
+    if (!game.legal.includes(first)) return true;
+    const then = after.get(first) ?? play(game, first);
+    after.set(first, then);
+    return then.legal.includes(next) || legalFor(then, next).length > 0;
+  }
+  return readAnswer(reply, {
+    tidy: (text) => tidy(text, game),
+    find: (line) => movesIn(line, game),
+    follows,
+  });
 }

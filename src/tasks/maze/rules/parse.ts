@@ -1,40 +1,65 @@
 import type { Answer } from "../../../core/contracts.ts";
-import { type Mention, readAnswer } from "../../../core/reading/reply.ts";
+import type { Mention } from "../../../core/reading/mentions.ts";
+import { readAnswer } from "../../../core/reading/reply.ts";
+import { type Cell, sameCell } from "./grid.ts";
 import { type MazeAction, type MazeState, spellAction } from "./rules.ts";
 
-const VERB = "(?:(?<move>move)|(?<pick>pick(?:[ _-]?up)?)|drop)";
+const VERB =
+  "(?<move>mov(?:es?|ing)|(?:go|step)(?=(?: \\w+)? to))|(?<pick>pick(?:[ _-]?up)?|grab)|drop(?:[ _-]?off)?";
 const FILLER =
-  "(?:[ _](?:the|arm|object|it|up|down|left|right|to|at|on|onto|from|target|cell|position)){0,6}";
-const GAP = "[\\s*_`:=\"'{}\\\\]{0,8}";
-const JSON_KEY = '(?:,\\s{0,8}"[a-z_]{1,16}"\\s?:\\s?)?';
-const axis = (names: string, group: string): string =>
-  `(?:"?(?:${names})"?\\s?[=:]?\\s?)?(?<${group}>[-−]?\\d{1,6})`;
-const PAIR =
-  `[([]{0,2}\\s{0,3}${axis("row|r", "row")}(?:\\s{0,3}[,;，]\\s{0,8}|\\s)` +
-  `${axis("column|col|c", "col")}(?!\\d|\\.\\d|\\s?,\\s?\\d{1,6}[)\\]])(?:\\s{0,3}[)\\]]{1,2})?`;
-/** `move from (0,0) to (0,1)` names its destination last. */
-const ORIGIN = "(?:(?<=from) ?[([]\\d{1,6}, ?\\d{1,6}[)\\]] to)?";
+  "(?:[ _]?(?:the|my|robot|arm|object|it|one|step|up|down|left|right|to|at|on|onto|into|target|cell|position)(?![a-z])){0,7}";
+const NUMBER = "-?\\d{1,6}";
+const AXES = `(?:(?:row|r|column|col|c) ?[=:]? ?)?${NUMBER}`;
+const PAIR = `${AXES}(?: ?[,;] ?| )${AXES}`;
+const BRACKETED = `\\( ?${PAIR} ?\\)|\\[ ?${PAIR} ?\\]`;
+const CELL = `${BRACKETED}|\\((?:${BRACKETED})\\)|${PAIR}`;
 const ACTION = new RegExp(
-  `(?<![a-z])${VERB}(?:${FILLER}${ORIGIN}${GAP}${JSON_KEY}${PAIR}` +
-    `|(?<bare>\\(\\)|(?=[ *_\`.]{0,4}\\r?$)))`,
-  "gim",
+  `(?<![\\p{L}\\p{N}])(?:(?:arm|robot|self)\\.)?(?:${VERB})${FILLER}(?:` +
+    `(?<from> from(?: cell)?)?[ :=→]{0,3}(?<first>${CELL})(?: ?(?:to|→)(?: cell)? ?(?<second>${CELL}))?(?<more> ?(?:${BRACKETED}))?` +
+    "|(?<garbled>\\([^()]{1,40}\\)?|\\[[^[\\]]{1,40}\\]?| \\(-?\\d[^()]{0,40}\\)?)" +
+    "|(?:\\(\\)|(?= ?(?:$|[.,;!)]|- |\\(|because|now))))" +
+    // To call a cell blocked is to deny the move there.
+    `|(?<blocked>${BRACKETED})(?= is (?:an? )?(?:blocked|wall|obstacle))`,
+  "giu",
 );
 
-function mentionsIn(text: string, { arm }: MazeState): Mention<MazeAction>[] {
-  return [...text.matchAll(ACTION)].flatMap((match) => {
-    const { move, pick, bare, row = "", col = "" } = match.groups ?? {};
-    // Pick and drop happen only where the arm stands, so they need no cell. A move does.
-    if (move && bare !== undefined) return [];
-    const number = (digits: string): number => Number(digits.replace("−", "-")) + 0;
-    const action: MazeAction = {
-      kind: move ? "move" : pick ? "pick" : "drop",
-      cell: bare === undefined ? [number(row), number(col)] : arm,
+function cellIn(text: string): Cell | undefined {
+  const [a = 0, b = 0] = (text.match(/-?\d+/g) ?? []).map((digits) => Number(digits) + 0);
+  const names = (text.match(/[a-z]+/gi) ?? []).map((name) => name[0]?.toLowerCase()).join("");
+  if (names === "cr") return [b, a];
+  return names === "" || names === "rc" ? [a, b] : undefined;
+}
+
+function mentionsIn(line: string, arm: Cell): Mention<MazeAction>[] {
+  return [...line.matchAll(ACTION)].flatMap((match): Mention<MazeAction>[] => {
+    const { move, pick, from, first, second, more, garbled, blocked } = match.groups ?? {};
+    const kind = move || blocked ? "move" : pick ? "pick" : "drop";
+    const span = { start: match.index, end: match.index + match[0].length };
+    const meant = (cell: Cell | undefined, isWeak = false): Mention<MazeAction>[] => {
+      const action: MazeAction | undefined = cell && { kind, cell };
+      return [{ ...span, action, key: action ? spellAction(action) : match[0], isWeak }];
     };
-    const start = match.index;
-    return [{ action, key: spellAction(action), start, end: start + match[0].length }];
+    if (blocked) return meant(cellIn(blocked), true);
+    if (garbled || more) return meant(undefined);
+    // Pick and drop happen only where the arm stands, so they need no cell. A move does.
+    if (first === undefined) return move ? [] : meant(arm, true);
+    const cell = cellIn(first);
+    if (second === undefined) return meant(from && !pick ? undefined : cell);
+    const leavesArm = from !== undefined || (cell !== undefined && sameCell(cell, arm));
+    return meant(move && leavesArm ? cellIn(second) : undefined);
   });
 }
 
-export function parseMazeReply(reply: string, state: MazeState): Answer<MazeAction> {
-  return readAnswer(reply, (text) => mentionsIn(text, state));
+export function parseMazeReply(reply: string, { arm }: MazeState): Answer<MazeAction> {
+  const stepsTo = ([row, col]: Cell): number => Math.abs(row - arm[0]) + Math.abs(col - arm[1]);
+  return readAnswer(reply, {
+    // In "Move: (0,1)" the label is the verb.
+    tidy: (text) => text.replace(/\b(move): ?(?=[([] ?-?\d)/gi, "$1 "),
+    find: (line) => mentionsIn(line, arm),
+    follows: (first, { action: next, isWeak }) =>
+      next !== undefined &&
+      (first.kind !== "move" ||
+        isWeak === true ||
+        stepsTo(next.cell) !== (next.kind === "move" ? 1 : 0)),
+  });
 }
