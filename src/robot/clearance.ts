@@ -6,7 +6,7 @@
  * that cannot be proven so is halved. Nothing is left to the luck of sampling.
  */
 import { at } from "../core/errors.ts";
-import { add, length, separation, unit, type Vec3 } from "./geometry.ts";
+import { length, separation, type Vec3 } from "./geometry.ts";
 import { boxHull, cylinderHull, gapAlong, type Hull, partingOf, placed } from "./hull.ts";
 import { type Joints, type Kinematics, largestGap } from "./kinematics.ts";
 import type { Robot } from "./robot.ts";
@@ -42,8 +42,10 @@ interface Part {
 interface Pair {
   readonly a: number;
   readonly b: number;
-  /** Given where `b` is the table's plane, which has no edge to pass. */
-  readonly up?: Vec3;
+  /** Whether `b` is the table's plane, which has no edge to pass. */
+  readonly isPlane: boolean;
+  /** The direction that last parted them, which is the first to try. */
+  parting: Vec3;
 }
 
 /** The arm at a place on a path, which is counted in the path's points. */
@@ -69,7 +71,7 @@ function slabOf(lattice: Lattice, tallestM: number): Hull {
 function partsOf({ robot, kinematics }: Cell): Part[] {
   const origins = kinematics.framesOf(robot.homeRad).map(({ position }) => position);
   const partOf = (name: string, link: number, hull: Hull): Part => {
-    let reachM = hull.axesM.reduce(
+    let reachM = hull.axesM.reduce<number>(
       (sum, axis) => sum + length(axis),
       length(hull.centreM) + hull.radiusM,
     );
@@ -119,6 +121,11 @@ function bowM({ reachM }: Part, turns: Joints, detours: Joints): number {
   return sumM;
 }
 
+function gapAt({ hulls }: Moment, { a, b, parting }: Pair): number {
+  // This is the innermost loop, where `at` would cost more than the sums.
+  return gapAlong(hulls[a] as Hull, hulls[b] as Hull, parting);
+}
+
 export class Clearance {
   readonly #cell: Cell;
   readonly #parts: readonly Part[];
@@ -131,17 +138,18 @@ export class Clearance {
     const slabs = [table, ...(table.beside ?? [])].map((lattice) =>
       fixed("the table or what stands on it", slabOf(lattice, table.tallestM)),
     );
-    const plane = fixed("the table", { centreM: table.originM, axesM: [], radiusM: 0 });
+    const plane = fixed("the table", boxHull(table.originM, [0, 0, 0]));
     this.#cell = cell;
     this.#parts = [...arm, ...slabs, plane];
 
     const [tool, floor, up] = [arm.length - 1, this.#parts.length - 1, frameOf(table).z];
     const { hulls } = this.#momentAt([robot.homeRad], 0);
+    const pairOf = (a: number, b: number): Pair => ({ a, b, isPlane: b === floor, parting: up });
     const canMeet = (a: Part, b: Part): boolean =>
       a.link > b.link + 1 &&
       !(a !== arm[tool] && kinematics.links[a.link]?.clearOf?.includes(b.link));
     const withItself = arm.flatMap((part, a) =>
-      arm.flatMap((other, b): Pair[] => (canMeet(part, other) ? [{ a, b }] : [])),
+      arm.flatMap((other, b): Pair[] => (canMeet(part, other) ? [pairOf(a, b)] : [])),
     );
     // An arm may be mounted beside its table and below it: what is below at home may stay there.
     const isAbove = (a: number): boolean => gapAlong(at(hulls, a), plane.hull, up) >= ARM_MARGIN_M;
@@ -149,8 +157,8 @@ export class Clearance {
       link < 2
         ? []
         : [
-            ...(link > 2 || isAbove(a) ? [{ a, b: floor, up }] : []),
-            ...slabs.map((_, i) => ({ a, b: arm.length + i })),
+            ...(link > 2 || isAbove(a) ? [pairOf(a, floor)] : []),
+            ...slabs.map((_, i) => pairOf(a, arm.length + i)),
           ],
     );
     this.#pairs = {
@@ -191,17 +199,15 @@ export class Clearance {
     const turns = to.joints.map((angle, j) => angle - at(from.joints, j));
     const detours = detoursRad(path, from, to, turns);
     const bowsM = this.#parts.map((part) => bowM(part, turns, detours));
+    const isParted = (pair: Pair, neededM: number): boolean =>
+      gapAt(from, pair) >= neededM && (to === from || gapAt(to, pair) >= neededM);
     const unproven: Pair[] = [];
     for (const pair of pairs) {
-      const [a, b] = [at(from.hulls, pair.a), at(from.hulls, pair.b)];
-      const neededM = ARM_MARGIN_M + at(bowsM, pair.a) + at(bowsM, pair.b);
-      const parts = (direction: Vec3): boolean =>
-        gapAlong(a, b, direction) >= neededM &&
-        gapAlong(at(to.hulls, pair.a), at(to.hulls, pair.b), direction) >= neededM;
-      if (parts(pair.up ?? unit(add(a.centreM, b.centreM, -1)))) continue;
-      const direction = pair.up ?? partingOf(a, b);
-      if (parts(direction)) continue;
-      if (!(gapAlong(a, b, direction) >= ARM_MARGIN_M)) return pair;
+      const neededM = ARM_MARGIN_M + (bowsM[pair.a] as number) + (bowsM[pair.b] as number);
+      if (isParted(pair, neededM)) continue;
+      if (!pair.isPlane) pair.parting = partingOf(at(from.hulls, pair.a), at(from.hulls, pair.b));
+      if (isParted(pair, neededM)) continue;
+      if (!(gapAt(from, pair) >= ARM_MARGIN_M)) return pair;
       unproven.push(pair);
     }
     if (unproven.length === 0) return undefined;

@@ -9,7 +9,7 @@ import type { Cylinder } from "./kinematics.ts";
 /** The centre, plus from -1 to 1 of each axis, and for a cylinder up to `radiusM` across its one axis. */
 export interface Hull {
   readonly centreM: Vec3;
-  readonly axesM: readonly Vec3[];
+  readonly axesM: readonly [Vec3] | readonly [Vec3, Vec3, Vec3];
   readonly radiusM: number;
 }
 
@@ -22,7 +22,11 @@ export function cylinderHull({ fromM, toM, radiusM }: Cylinder): Hull {
 }
 
 export function boxHull(centreM: Vec3, [x, y, z]: Vec3): Hull {
-  const axesM = [scale(IDENTITY.x, x / 2), scale(IDENTITY.y, y / 2), scale(IDENTITY.z, z / 2)];
+  const axesM = [
+    scale(IDENTITY.x, x / 2),
+    scale(IDENTITY.y, y / 2),
+    scale(IDENTITY.z, z / 2),
+  ] as const;
   return { centreM, axesM, radiusM: 0 };
 }
 
@@ -30,22 +34,24 @@ export function boxHull(centreM: Vec3, [x, y, z]: Vec3): Hull {
 export function placed({ centreM, axesM, radiusM }: Hull, frame: Pose): Hull {
   return {
     centreM: add(frame.position, rotated(frame, centreM)),
-    axesM: axesM.map((axis) => rotated(frame, axis)),
+    axesM:
+      axesM.length === 1
+        ? [rotated(frame, axesM[0])]
+        : [rotated(frame, axesM[0]), rotated(frame, axesM[1]), rotated(frame, axesM[2])],
     radiusM,
   };
 }
 
 function halfWidthM({ axesM, radiusM }: Hull, direction: Vec3): number {
-  let widthM = 0;
-  for (const axis of axesM) widthM += Math.abs(dot(axis, direction));
-  if (radiusM === 0) return widthM;
-  const axis = at(axesM, 0);
-  return widthM + radiusM * Math.sqrt(Math.max(0, 1 - widthM ** 2 / dot(axis, axis)));
+  const alongM = Math.abs(dot(axesM[0], direction));
+  if (axesM.length === 3)
+    return alongM + Math.abs(dot(axesM[1], direction)) + Math.abs(dot(axesM[2], direction));
+  return alongM + radiusM * Math.sqrt(Math.max(0, 1 - (alongM * alongM) / dot(axesM[0], axesM[0])));
 }
 
 /** The point of a cylinder's cross-section that is nearest to `wanted`, both from its centre. */
 function acrossM({ axesM, radiusM }: Hull, wanted: Vec3): Vec3 {
-  const axis = at(axesM, 0);
+  const axis = axesM[0];
   const across = add(wanted, axis, -dot(wanted, axis) / dot(axis, axis));
   return scale(across, Math.min(1, radiusM / length(across)));
 }
@@ -61,7 +67,7 @@ export function gapAlong(a: Hull, b: Hull, direction: Vec3): number {
  * in their axes' shares and their cross-sections, which this solves one of them at a time.
  */
 export function partingOf(a: Hull, b: Hull): Vec3 {
-  const axes = [...a.axesM, ...b.axesM];
+  const axes: Vec3[] = [...a.axesM, ...b.axesM];
   const shares = axes.map(() => 0);
   const round = [a, b].filter(({ radiusM }) => radiusM > 0);
   const offsets = round.map((): Vec3 => [0, 0, 0]);

@@ -65,7 +65,7 @@ export class Mover {
 
   /** A copy, since a rig may write into the array that it gives. */
   joints(): Joints {
-    const joints = Array.from(this.#rig.arm.joints());
+    const joints = [...this.#rig.arm.joints()];
     if (joints.length !== this.homeRad.length || !joints.every(Number.isFinite))
       throw new Fault(
         `the rig ${this.#filed.robot.driver} did not give ${this.homeRad.length} joint angles`,

@@ -5,7 +5,7 @@
  */
 import { at, Fault } from "../core/errors.ts";
 import { add, separation, type Vec3 } from "./geometry.ts";
-import { flangeOf, type Joints } from "./kinematics.ts";
+import { flangeOf, type Joints, largestGap } from "./kinematics.ts";
 import type { Trajectory, TrajectoryPoint } from "./rig.ts";
 import type { Workcell } from "./workcell.ts";
 
@@ -25,16 +25,24 @@ interface Path {
 }
 
 /** A simulated arm starts each move from exactly the same joints, again and again. */
-const LINES = new WeakMap<Workcell, Map<string, Trajectory>>();
+const LINES = new WeakMap<Workcell, Map<number, PlannedLine>>();
 const MAX_LINES = 1024;
 
+interface PlannedLine {
+  readonly ends: readonly number[];
+  readonly line: Trajectory;
+}
+
 export function planLine(workcell: Workcell, from: Joints, to: Vec3): Trajectory {
-  const lines = LINES.get(workcell) ?? new Map<string, Trajectory>();
+  const lines = LINES.get(workcell) ?? new Map<number, PlannedLine>();
   LINES.set(workcell, lines);
-  const key = `${from.join()} ${to.join()}`;
-  const line =
-    lines.get(key) ?? straight(workcell, from, to, (tip, near) => workcell.jointsFor(tip, near));
-  if (lines.size < MAX_LINES) lines.set(key, line);
+  const ends = from.concat(to);
+  // Spelling the numbers out as a key would cost more than the rest of a simulated motion.
+  const hash = ends.reduce((sum, value) => sum * Math.E + value);
+  const known = lines.get(hash);
+  if (known && largestGap(known.ends, ends) === 0) return known.line;
+  const line = straight(workcell, from, to, (tip, near) => workcell.jointsFor(tip, near));
+  if (lines.size < MAX_LINES) lines.set(hash, { ends, line });
   return line;
 }
 
