@@ -14,6 +14,7 @@ import { centreOf, frameOf, type Lattice, type Table } from "./table.ts";
 import { toolSizesM } from "./tool.ts";
 
 export const ARM_MARGIN_M = 0.01;
+const LEAST_MARGIN_M = 0.001;
 const TABLE_THICKNESS_M = 0.05;
 /** A stretch this short that is still unproven grazes the margin. */
 const SHORTEST_RAD = 1e-4;
@@ -42,6 +43,7 @@ interface Part {
 interface Pair {
   readonly a: number;
   readonly b: number;
+  readonly marginM: number;
   /** Whether `b` is the table's plane, which has no edge to pass. */
   readonly isPlane: boolean;
   /** The direction that last parted them, which is the first to try. */
@@ -144,7 +146,20 @@ export class Clearance {
 
     const [tool, floor, up] = [arm.length - 1, this.#parts.length - 1, frameOf(table).z];
     const { hulls } = this.#momentAt([robot.homeRad], 0);
-    const pairOf = (a: number, b: number): Pair => ({ a, b, isPlane: b === floor, parting: up });
+    // Some housings with one link between them pass each other closely by design, even at home.
+    const marginOf = (a: number, b: number): number => {
+      if (a === tool || b > tool || at(arm, a).link > at(arm, b).link + 2) return ARM_MARGIN_M;
+      const [one, other] = [at(hulls, a), at(hulls, b)];
+      const gapM = gapAlong(one, other, partingOf(one, other));
+      return gapM > 1.5 * ARM_MARGIN_M ? ARM_MARGIN_M : Math.max(LEAST_MARGIN_M, gapM / 2);
+    };
+    const pairOf = (a: number, b: number): Pair => ({
+      a,
+      b,
+      marginM: marginOf(a, b),
+      isPlane: b === floor,
+      parting: up,
+    });
     const canMeet = (a: Part, b: Part): boolean =>
       a.link > b.link + 1 &&
       !(a !== arm[tool] && kinematics.links[a.link]?.clearOf?.includes(b.link));
@@ -203,11 +218,11 @@ export class Clearance {
       gapAt(from, pair) >= neededM && (to === from || gapAt(to, pair) >= neededM);
     const unproven: Pair[] = [];
     for (const pair of pairs) {
-      const neededM = ARM_MARGIN_M + (bowsM[pair.a] as number) + (bowsM[pair.b] as number);
+      const neededM = pair.marginM + (bowsM[pair.a] as number) + (bowsM[pair.b] as number);
       if (isParted(pair, neededM)) continue;
       if (!pair.isPlane) pair.parting = partingOf(at(from.hulls, pair.a), at(from.hulls, pair.b));
       if (isParted(pair, neededM)) continue;
-      if (!(gapAt(from, pair) >= ARM_MARGIN_M)) return pair;
+      if (!(gapAt(from, pair) >= pair.marginM)) return pair;
       unproven.push(pair);
     }
     if (unproven.length === 0) return undefined;
