@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { z } from "zod";
 import { InputError, inputErrorAt } from "../core/errors.ts";
-import { readDocument } from "../io/document.ts";
+import { type Document, readDocument } from "../io/document.ts";
 import { knownKeys, parseFields } from "../io/fields.ts";
 import { packagePath } from "../io/package.ts";
 import type { RigDriver } from "./rig.ts";
@@ -15,6 +15,8 @@ import { type JointOrigins, urKinematics } from "./ur/kinematics.ts";
 import { UR_MODELS } from "./ur/models.ts";
 import { Workcell } from "./workcell.ts";
 import { armFlaw } from "./workcell-check.ts";
+
+type RobotDocument = Pick<Document, "data" | "placeOf">;
 
 export type Drivers = ReadonlyMap<string, RigDriver>;
 
@@ -75,14 +77,20 @@ function driverFlaw(robot: Robot, drivers: Drivers): Flaw | undefined {
   return key && message ? { key, message } : undefined;
 }
 
-/** The table is not checked. `refuse` throws a flaw with its place in the file. */
+/**
+ * The table is not checked. `refuse` throws a flaw with its place in the file. `source` is a bundled
+ * name, a path, or a file's contents.
+ */
 export function parseRobot<R extends Robot>(
-  name: string,
+  source: string | RobotDocument,
   { schema }: Furnishing<R>,
   drivers: Drivers,
 ): { robot: R; refuse: (flaw: Flaw | undefined) => void } {
-  const file = robotPath(name);
-  const document = readDocument(file, (path) => knownKeys(schema, path));
+  const document =
+    typeof source === "string"
+      ? readDocument(robotPath(source), (path) => knownKeys(schema, path))
+      : source;
+  const { file } = document.placeOf([]);
   const refuse = (flaw: Flaw | undefined): void => {
     if (flaw)
       throw inputErrorAt(document.placeOf(flaw.key.split(".")), `${flaw.key}: ${flaw.message}`);
@@ -116,11 +124,11 @@ export function workcellOf<R extends Robot>(
 
 /** Reads a robot file and proves its table safe to work on, before anything moves. */
 export function readWorkcell<R extends Robot>(
-  name: string,
+  source: string | RobotDocument,
   furnishing: Furnishing<R>,
   drivers: Drivers,
 ): Workcell<R> {
-  const { robot, refuse } = parseRobot(name, furnishing, drivers);
+  const { robot, refuse } = parseRobot(source, furnishing, drivers);
   const workcell = workcellOf(robot, furnishing, drivers);
   refuse(armFlaw(workcell) ?? furnishing.flawOf(workcell));
   return workcell;

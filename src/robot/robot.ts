@@ -52,6 +52,16 @@ export const robotFields = {
 
 export type Robot = z.output<z.ZodObject<typeof robotFields>>;
 
+/** The limits under which motions take `1 / share` times as long. */
+export function limitsAt(limits: Robot["limits"], share: number): Robot["limits"] {
+  return {
+    ...limits,
+    toolSpeedMPerS: limits.toolSpeedMPerS * share,
+    jointSpeedRadPerS: limits.jointSpeedRadPerS * share,
+    jointAccelerationRadPerS2: limits.jointAccelerationRadPerS2 * share ** 2,
+  };
+}
+
 /** A rule that a robot file breaks, and the key to change. */
 export interface Flaw {
   readonly key: string;

@@ -1,12 +1,12 @@
 /** The robot of a run, whatever the task: what it may be asked to do, and how it is opened. */
-import { Fault, InputError } from "../core/errors.ts";
+import { InputError } from "../core/errors.ts";
 import type { Surroundings } from "../core/surroundings.ts";
 import { JOINTS_LOG, JointLog } from "./joint-log.ts";
 import type { Rig, RigDriver, RigMeasurements } from "./rig.ts";
 import { dryRig } from "./rigs/dry.ts";
 import { requestFor } from "./rigs/open.ts";
-import type { Robot } from "./robot.ts";
-import { type Drivers, type Furnishing, readWorkcell } from "./robot-file.ts";
+import { limitsAt, type Robot } from "./robot.ts";
+import { type Drivers, type Furnishing, readWorkcell, robotPath } from "./robot-file.ts";
 import { rosNotices } from "./ros/settings.ts";
 import { isTimed, type MotionSettings, REAL_ARM_SPEED, type StoredRobot } from "./settings.ts";
 import type { Workcell } from "./workcell.ts";
@@ -60,8 +60,6 @@ async function openRig(
       "a real arm needs someone to confirm its motions: pass the `confirm` option",
     );
   const rig = await driver.open(requestFor(workcell, realTime));
-  if (!rig?.arm || !rig.gripper)
-    throw new Fault(`the rig ${workcell.robot.driver} did not give an arm and a gripper`);
   return {
     arm: rig.arm,
     gripper: rig.gripper,
@@ -90,17 +88,33 @@ function logged(rig: Rig, recordsJoints: boolean): RunRig {
   };
 }
 
-/** Refuses what must not, or cannot, be done with this robot. */
+/**
+ * A bundled file belongs to the package and may change with it, which must not end anyone's run: a
+ * resumed run goes on with the robot that it stored. A user's own file must not have changed.
+ */
+function isKept(name: string, filed: Robot, stored: unknown): stored is Robot {
+  const { driver, limits } = (stored ?? {}) as Partial<Robot>;
+  return robotPath(name) !== name && driver === filed.driver && Boolean(limits);
+}
+
+/** Refuses what must not, or cannot, be done with this robot. `stored` is a resumed run's `robot`. */
 export function robotSetup<R extends Robot>(
   settings: RobotSettings,
   furnishing: Furnishing<R>,
   drivers: Drivers,
+  stored?: unknown,
 ): RobotSetup<R> {
   const { dryRun, realTime } = settings;
-  const atFullSpeed = readWorkcell(settings.robot, furnishing, drivers);
-  const driver = drivers.get(atFullSpeed.robot.driver) as RigDriver;
+  const filed = readWorkcell(settings.robot, furnishing, drivers);
+  const driver = drivers.get(filed.robot.driver) as RigDriver;
   const isPhysical = !driver.isSimulated;
-  const workcell = atFullSpeed.slowed(settings.speed ?? (isPhysical ? REAL_ARM_SPEED : 1));
+  const share = settings.speed ?? (isPhysical ? REAL_ARM_SPEED : 1);
+  const kept = isKept(settings.robot, filed.robot, stored) ? stored : undefined;
+  const asFile = kept && {
+    data: { ...kept, limits: limitsAt(kept.limits, 1 / share) },
+    placeOf: () => ({ file: "run.json's robot" }),
+  };
+  const workcell = (asFile ? readWorkcell(asFile, furnishing, drivers) : filed).slowed(share);
   const { robot, calibration } = workcell;
   if ((isPhysical || dryRun) && settings.parallel > 1)
     throw new InputError(`parallel: there is one table for ${robot.name}, so it must be 1`);
@@ -109,7 +123,7 @@ export function robotSetup<R extends Robot>(
       `the table of ${robot.name} has not been taught; run \`soda calibrate\`, or try --dry-run`,
     );
   }
-  const about = {
+  const about = kept ?? {
     ...robot,
     jointOrigins: calibration,
     ...(isPhysical && !robot.ros && { physical: true as const }),

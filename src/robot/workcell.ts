@@ -1,7 +1,7 @@
 import { Clearance } from "./clearance.ts";
 import { add, dot, type Pose, scale, type Vec3 } from "./geometry.ts";
 import { flangeOf, type Joints, type Kinematics, largestGap } from "./kinematics.ts";
-import type { Robot } from "./robot.ts";
+import { limitsAt, type Robot } from "./robot.ts";
 import { cellUnder, centreOf, contains, frameOf, type Table, type TableCell } from "./table.ts";
 import type { JointOrigins } from "./ur/kinematics.ts";
 
@@ -64,14 +64,7 @@ export class Workcell<R extends Robot = Robot> {
 
   /** The same cell with its motions taking `1 / share` times as long. */
   slowed(share: number): Workcell<R> {
-    const { robot } = this;
-    const limits = {
-      ...robot.limits,
-      toolSpeedMPerS: robot.limits.toolSpeedMPerS * share,
-      jointSpeedRadPerS: robot.limits.jointSpeedRadPerS * share,
-      jointAccelerationRadPerS2: robot.limits.jointAccelerationRadPerS2 * share ** 2,
-    };
-    return this.#with({ ...robot, limits });
+    return this.#with({ ...this.robot, limits: limitsAt(this.robot.limits, share) });
   }
 
   /** The same cell, worked from angles that put the tool in the same place as `homeRad` does. */

@@ -16,7 +16,8 @@ export const FAST = {
 export function robotFile(name: string, changes: Record<string, any> = {}) {
   const robot = parse(readFileSync(join(ROOT, `robots/${name}.yaml`), "utf8"));
   for (const [key, value] of Object.entries(changes))
-    robot[key] = typeof value === "object" ? { ...robot[key], ...value } : value;
+    robot[key] =
+      typeof value === "object" && !Array.isArray(value) ? { ...robot[key], ...value } : value;
   return scratchFile("robot.yaml", stringify(robot));
 }
 

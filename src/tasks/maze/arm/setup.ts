@@ -26,11 +26,15 @@ export interface MazeArm {
 
 type Settings = ArmSettings & { readonly parallel: number; readonly seed: number };
 
-/** Undefined for `--robot none`. `grids` bound the run's mazes in size. */
+/**
+ * Undefined for `--robot none`. `grids` bound the run's mazes in size. `stored` is `robot` in the
+ * `run.json` of a run that is resumed.
+ */
 export function mazeArm(
   settings: Settings,
   grids: readonly Grid[],
   drivers: Drivers,
+  stored?: unknown,
 ): MazeArm | undefined {
   const { perception: topic, dryRun } = settings;
   if (settings.robot.toLowerCase() === "none") {
@@ -38,7 +42,7 @@ export function mazeArm(
       throw new InputError("perception and a dry run need a robot");
     return undefined;
   }
-  const setup = robotSetup(settings, MAZE_TABLE, drivers);
+  const setup = robotSetup(settings, MAZE_TABLE, drivers, stored);
   const { workcell } = setup;
   const { name, grid } = workcell.robot;
   const table = `the ${grid.rows}x${grid.cols} table of ${name}`;
