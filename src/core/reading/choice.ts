@@ -51,7 +51,9 @@ export class Choice<Action> {
     for (const key of answer.contenders) this.contenders.add(key);
     const { chosen } = answer;
     this.#lastNamed = chosen?.key;
-    const replaces = revises || (this.#isObjectedTo && firmness >= this.#firmness);
+    const held = this.chosen?.action;
+    const isIllegal = held !== undefined && this.#vocabulary.isLegal?.(held) === false;
+    const replaces = revises || ((this.#isObjectedTo || isIllegal) && firmness >= this.#firmness);
     if (!chosen) {
       if (firmness >= this.#firmness || answer.contenders.size > 0) this.#doubt(FIRMNESS.listed);
     } else if (replaces || firmness > this.#firmness || chosen.key === this.chosen?.key)

@@ -34,9 +34,9 @@ const either = (...cues: RegExp[]): RegExp =>
 /** What leads up to the subject and is passed over: "but", "since it is blocked", "I think". */
 export const PREAMBLE = new RegExp(
   `^ ?(?:${any("and, but, yet, so, therefore, thus, hence, overall, now, then, actually, instead")} ){0,3}` +
-    `(?:${any(`as, since, because, given, to, in, for, with, based, after, of, among, considering,
+    `(?:${any(`as, since, because, given, to, in, for, with, based, after, of, out of, among, considering,
       that's why, that is why, this means, which means`)}\\b.{0,120}?` +
-    `(?=\\b(?:i|we|let's|my ${CHOICE}|the (?:${BEST} |${CHOICE} )))` +
+    `(?=\\b(?:i\\b|we\\b|let's|my ${CHOICE}|the (?:${BEST} |${CHOICE} )))` +
     "|(?:i|we) (?:think|believe|feel|conclude|meant?) (?:that )?)?",
 );
 export const NOTHING_BEFORE = wholly("");
@@ -46,13 +46,14 @@ export const STATES = wholly(`${SUBJECT}(?![\\w']), here(?: is|'s) (?:my|the) ${
 export const LEANS = wholly(`
   ${SUBJECT}(?:'d| (?:would|should|must|needs? to|ha(?:ve|s) to|prefer))(?: rather| prefer)?,
   ${SUBJECT}(?:'d)? ${FILLER}(?<=${VERB} (?:the|my|a|with) )[\\w' -]{1,60}(?: move| option| with| by|:),
-  (?:it(?: is|'s) )?(?:best|better)(?: is| to|:),
-  (?:(?:this|that|which|it) )?(?:matches|corresponds to|leaves), which is option`);
+  (?:it(?: is|'s) )?(?:best|better|strongest|winner|conclusion|verdict)(?: one| of \\w+)?(?: is| to|:),
+  (?:(?:this|that|which|it) )?(?:matches|corresponds to), which is option`);
 export const LIKES = wholly(
   `i like, i want, a (?:good|strong|solid|natural) ${CHOICE} ${IS}, [^:]{1,60}:`,
 );
 /** Under a label these lead to the action, whatever comes before them. */
 export const IMPLIES = new RegExp(`(?:\\b(?:with|by|via|using|that is|${VERB})|/)${FILLER}$`, "u");
+export const EXPLAINS = starting("since, because, as, given");
 export const INFERS = starting("so, therefore, thus, hence, in conclusion");
 /** It ends the weighing of other actions. */
 export const CONCLUDES =
@@ -97,7 +98,7 @@ export const DEFERS = either(
   holding(`later, afterwards?, eventually, subsequently, soon, from there, next turn, future,
     after(?! (?:all|some|much|careful|consider|analy|weigh|think|evaluat|review|check|compar|look))`),
 );
-export const CONTRASTS = starting("but, however, yet, though, although, still");
+export const CONTRASTS = starting("but, however, yet, though, still");
 export const OR = starting("or(?! rather)");
 export const OFFERS = either(OR, starting("alternatively, otherwise"));
 export const QUALIFIES = either(OFFERS, starting("if, unless, assuming, provided"));
@@ -107,19 +108,20 @@ export const QUALIFIES = either(OFFERS, starting("if, unless, assuming, provided
 export const NOTHING_AFTER =
   /^(?:[\s.,;:!)\]}|✅✔✓]|now|here|first|instead|please|then|again|this turn)*$|^ (?:to|towards?|in order) /u;
 /** It says something of the action. Unless another cue knows what, the action is not chosen. */
-export const IS_JUDGED = starting(`${LINK}, not, does, can, cannot, \\w+n't`);
+export const IS_JUDGED = starting(`${LINK}, not, does, can, cannot, \\w+n't,
+  (?!towards|thanks|perhaps|this)[a-z]{3,}s`);
 export const IS_FAULTY = new RegExp(`^${FAULT}`);
 export const IS_CHOSEN = starting(
   `it is, ${IS}${DEGREE} (?:final )?(?:answer|choice|pick|(?<=my )move)`,
 );
-export const IS_BETTER = holding("better, stronger, preferable, best, correct");
+export const IS_BETTER = holding("better, stronger, safer, preferable, (?<!second.)best, correct");
 const SEEMS = `(?:${IS}|looks|seems)${DEGREE}`;
 export const IS_BEST = starting(
   `${SEEMS} (?:right|optimal|strongest|only), ${SEEMS} ${IS_BETTER.source}`,
 );
 export const IS_GOOD =
   starting(`${SEEMS} (?:${GOOD}|solid|strong|natural|fine), develops, wins, works,
-  fits, matches, mates`);
+  fits, matches, mates, defends, protects, guards, controls, attacks, captures, brings, gets, reaches`);
 export const IS_ANOTHER = either(
   starting(
     "[\\w' ]{0,20}\\b(?:also|equally|as well|another|alternative|too(?! \\w)), maybe, perhaps, i guess",
@@ -147,25 +149,28 @@ export const ENDS_ACTION = either(
 export const IS_INTERJECTION = new RegExp(`^(?:${INTERJECTION}|yes|right|ok|okay|well|stop)$`);
 export const RETRACTS = either(
   new RegExp(`^ ?(?:(?:but|or|ah) )?(?:${INTERJECTION} ?){1,3}[^\\w§]*$`),
-  starting("(?:(?:but|or|oh|ah|no) )?(?:wait(?! for| until)|actually|oops|sorry)"),
+  starting("(?:(?:but|or|oh|ah|no) )?(?:wait(?! for| until)|actually|oops|sorry(?! for| about))"),
+  starting("(?:instead|rather)(?! of| than), revised(?=:), switch(?:ing)? to, replace \\w+ with"),
   holding(`correction, (?:edit|update|fix)(?=:), i meant?, or rather, or not, just kidding, never ?mind,
     (?:scratch|strike|forget|ignore|cancel|disregard|make) (?:that|the above), take (?:that|it) back,
-    second thoughts?, on reflection, reconsider(?:ing)?, rethink, think again, my mistake, my bad,
+    second thoughts?, on reflection, reconsider(?:ing)?, rethink, redo, (?:think|try) again, my mistake, my bad,
     i was wrong, i disagree, i retract, i withdraw, chang(?:e|ed|ing) (?:my|that|it|to),
-    better (?:move|option|choice|action|idea), (?:i'll|i will|let's|let me) [\\w ]{1,30}instead(?! of),
+    (?:better|a different|(?:pick|choose|need|find) another) (?:move|option|choice|action|idea),
+    (?:don't|do not) (?:do|play) (?:that|this|it), (?:i'll|i will|let's|let me) [\\w ]{1,30}instead(?! of),
     i (?:can't|cannot|won't|will not|shouldn't|should not) (?:do|play|go) (?:that|this|it|there),
     (?:choose|pick|select|with|prefer|play) (?:option \\d|number|the (?:first|second|third|last|other|former|latter))`),
 );
 const THAT = `(?:that|this|it|which)(?: ${CHOICE}| cell| square| one)?(?: just| actually)?`;
 /** It finds fault with the action last named: "but that is a wall", "illegal". */
 export const FAULTS_IT = new RegExp(
-  "^ ?(?:(?:but|however|though|although|and|unfortunately) )?" +
+  `^ ?(?:(?:but|however|though|although|and|unfortunately|${INTERJECTION}(?= (?:that|this|it))) )?` +
+    "(?:i (?:just |now )?(?:see|think|notice|reali[sz]e)d? (?:that (?=this|it|that))?)?" +
     any(`${THAT}${FAULT}, (?=${LINK} )${FAULT},
       (?:${DEGREE}|${FAULT}|${BAD}|${NOT} ${GOOD}){1,2}(?<=\\w)[^\\w§]*$`),
 );
 export const WAVERS = either(
   new RegExp(`${NOT} (?:sure|certain|decide|know)\\b|\\bunsure\\b`),
-  /^ ?(?:maybe|perhaps|possibly|i guess)\W*$/,
+  /^ ?(?:maybe|perhaps|possibly|i guess|tentative|draft|example|placeholder|not final)\W*$/,
 );
 /** Between two labelled answers, it shows that the second replaces the first. */
 export const OBJECTS = holding(

@@ -17,6 +17,8 @@ export interface Vocabulary<Action> {
   readonly tidy?: (text: string) => string;
   /** The actions in one line, in order. */
   readonly find: (line: string) => Mention<Action>[];
+  /** Where it is given, a later answer replaces an illegal one without a word of correction. */
+  readonly isLegal?: (action: Action) => boolean;
   /** Whether `next` can only be what comes after `first`, and no rival to it. */
   readonly follows?: (first: Action, next: Mention<Action>) => boolean;
 }

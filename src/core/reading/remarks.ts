@@ -24,6 +24,8 @@ export type Remark<Action> =
 /** What a line that introduces others says of them. */
 export interface Scope {
   readonly mood?: Mood | undefined;
+  /** Even a labelled answer under it is none, as under "Draft:" or "If it is blocked:". */
+  readonly voids?: boolean;
   readonly heads?: "options" | "plan" | "choice" | undefined;
 }
 
@@ -49,7 +51,12 @@ function headsOf(lead: string): Scope["heads"] {
 export function scopeAfter(text: string): Scope {
   const clauses = text.slice(-INTRODUCTION).split(SENTENCE_END).at(-1)?.split(CLAUSE_END) ?? [];
   const last = clauses.at(-1)?.replace(cue.PREAMBLE, "") ?? "";
-  return { mood: clauses.map(moodFrom).find(Boolean) ?? moodBefore(last), heads: headsOf(last) };
+  const mood = cue.EXPLAINS.test(last) ? undefined : moodBefore(last);
+  return {
+    mood: clauses.map(moodFrom).find(Boolean) ?? mood,
+    voids: mood === "denial" || mood === "aside" || clauses.some((one) => cue.SUPPOSES.test(one)),
+    heads: headsOf(last),
+  };
 }
 
 /** One sentence, with what its earlier clauses have said. */
@@ -121,7 +128,7 @@ class Sentence<Action> {
     const isBetter = cue.IS_BETTER.test(lead + tail);
     if (mood === "doubt" && isBetter && !this.#mood) this.remarks.push({ kind: "retraction" });
     const proposal = { kind: "proposal", group } as const;
-    const contests = isStated || isBetter || this.#contrasts;
+    const contests = isStated || firmness === FIRMNESS.preferred || isBetter || this.#contrasts;
     if (mood || (firmness === undefined && !contests))
       this.#last = { kind: mood ?? "doubt", group };
     else if (firmness === undefined)

@@ -54,15 +54,16 @@ function hearUnlabelled<Action>(choice: Choice<Action>, line: Line<Action>): voi
   }
 }
 
-/** An answer under "Draft:" or "If it is blocked:" is none, and nor is the "Next move" after one. */
+/** Once an action is chosen, an answer under "Then:" or "Another way:" is no correction of it. */
 function hearLabelled<Action>(
   choice: Choice<Action>,
   label: Line<Action>,
   answer: Choice<Action>,
 ): void {
-  const { heading = "", role, mood } = label;
+  const { heading = "", role, mood, voids, after } = label;
   const qualifier = /\((.*)\)/.exec(heading)?.[1] ?? "";
-  if (mood || scopeAfter(qualifier).mood || (heading.includes("next") && choice.isLabelled)) return;
+  if (voids || scopeAfter(qualifier).mood || (mood === "doubt" && after === "words")) return;
+  if ((mood && choice.chosen) || (heading.includes("next") && choice.isLabelled)) return;
   choice.hearAnswer(answer, role === "act" ? FIRMNESS.act : FIRMNESS.answer, REVISES.test(heading));
 }
 

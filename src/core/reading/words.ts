@@ -19,7 +19,7 @@ export const FILLER = `(?:[\\s:=>→([{|✅✔✓👉🎯]|(?:${VERB}|${SMALL})(
 export const SUBJECT = `\\b${any("(?:i|we)(?:'ll|'m|'ve|'re)?, let's, let us, let me, arm, agent, robot")}`;
 
 export const BEST = any(`final, best, correct, right, optimal, strongest, safest, chosen, selected,
-  recommended, only, next, legal, valid, closest, matching`);
+  recommended, corrected, revised, new, only, next, legal, valid, closest, matching`);
 
 export const CHOICE = any(`answer, move, action, choice, option, step, decision, direction, pick,
   play, selection, continuation, response, thing, way`);
@@ -32,7 +32,7 @@ export const LINK = any(`is, 's, are, was, were, would, will, might, may, could,
 export const NOT = "(?:\\b(?:not|never|cannot|no longer)|n't)";
 
 export const BAD =
-  any(`blocked, illegal, invalid, impossible, incorrect, wrong, forbidden, occupied,
+  any(`no good, blocked, illegal, invalid, impossible, incorrect, wrong, forbidden, occupied,
   unavailable, bad, worse, worst, poor, weak, weaker, losing, inferior, dubious, risky, dangerous,
   unsafe, slow, slower, passive, longer, far, farther, premature, rejected, avoided, ruled out,
   eliminated, out, off, mistake, blunder, error, typo, wall, obstacle, dead end, trap, collision,
@@ -51,7 +51,9 @@ export const FAULT = `(?: ?${LINK}){0,2}${any(`${DEGREE} ${BAD},
   (?: (?:does|do|can|wo|ca))? ?${NOT}${DEGREE} ${GOOD},
   [ ]?(?:cannot|can't|must not|should not|shouldn't) be`)}(?![\\w'-])`;
 
-export const INTERJECTION = any("no, nope, wait, oops, whoops, sorry, hmm+, oh, actually, hold on");
+export const INTERJECTION = any(
+  "no, nope, nah, wait, oops, whoops, sorry, hmm+, oh, actually, hold on",
+);
 
 /** The words that start a clause. */
 export const CONJUNCTION = any(`so, because, since, then, therefore, which, although, though, while,

@@ -19,7 +19,7 @@ const letterOf = (piece: string): string =>
   /^knight/i.test(piece) ? "N" : piece.charAt(0).toUpperCase();
 
 const TAKES = `(?:takes?|captures?)(?: (?:the |a )?(?:opponent(?:'s)? )?(?:${NAME}))?(?: on| at)?`;
-const GOES = `(?: ?[-→x:] ?|,? (?:(?:moves? |goes )?to:?|${TAKES}) )`;
+const GOES = `(?: ?[-→x:_] ?|,? (?:(?:moves? |goes )?to:?|${TAKES}) )`;
 const MOVE = new RegExp(
   [
     "(?<![\\p{L}\\p{N}])(?:",
@@ -157,6 +157,7 @@ export function parseChessReply(reply: string, game: Game): Answer<string> {
   return readAnswer(reply, {
     tidy: (text) => tidy(text, game),
     find: (line) => movesIn(line, game),
+    isLegal: (move) => move === RESIGNATION || game.legal.includes(move),
     follows,
   });
 }

@@ -2,7 +2,7 @@ import type { Answer } from "../../../core/contracts.ts";
 import type { Mention } from "../../../core/reading/mentions.ts";
 import { readAnswer } from "../../../core/reading/reply.ts";
 import { type Cell, sameCell } from "./grid.ts";
-import { type MazeAction, type MazeState, spellAction } from "./rules.ts";
+import { checkAction, type MazeAction, type MazeState, spellAction } from "./rules.ts";
 
 const VERB =
   "(?<move>mov(?:es?|ing)|(?:go|step)(?=(?: \\w+)? to))|(?<pick>pick(?:[ _-]?up)?|grab)|drop(?:[ _-]?off)?";
@@ -50,12 +50,14 @@ function mentionsIn(line: string, arm: Cell): Mention<MazeAction>[] {
   });
 }
 
-export function parseMazeReply(reply: string, { arm }: MazeState): Answer<MazeAction> {
+export function parseMazeReply(reply: string, state: MazeState): Answer<MazeAction> {
+  const { arm } = state;
   const stepsTo = ([row, col]: Cell): number => Math.abs(row - arm[0]) + Math.abs(col - arm[1]);
   return readAnswer(reply, {
     // In "Move: (0,1)" the label is the verb.
     tidy: (text) => text.replace(/\b(move): ?(?=[([] ?-?\d)/gi, "$1 "),
     find: (line) => mentionsIn(line, arm),
+    isLegal: (action) => !checkAction(state, action),
     follows: (first, { action: next, isWeak }) =>
       next !== undefined &&
       (first.kind !== "move" ||
