@@ -1,20 +1,23 @@
 import type { Command as Program } from "commander";
 import { Fault } from "../core/errors.ts";
 import { parseFields } from "../io/fields.ts";
+import { Registry } from "../runs/plugins/registry.ts";
+import { localFlags } from "../runs/plugins/settings.ts";
 import { workerSettings } from "../runs/queue/settings.ts";
 import { benchSettings } from "./bench/settings.ts";
 import { addFlags, type Flags, FROM_FLAGS } from "./flags.ts";
 import { stopOnSignals } from "./signals.ts";
 import { printable, say } from "./terminal.ts";
 
-export function addBatchCommands(program: Program): void {
+export function addBatchCommands(program: Program, registry: Registry): void {
+  const workerFlags = workerSettings.extend(localFlags(registry.tasks.values()));
   addFlags(
     program.command("worker").description("play episodes for runs started with --queue"),
-    workerSettings,
+    workerFlags,
   ).action(async (flags: Flags) => {
-    const settings = parseFields(workerSettings, flags, FROM_FLAGS);
+    const settings = parseFields(workerFlags, flags, FROM_FLAGS);
     const { serveQueue } = await import("../runs/queue/worker.ts");
-    await serveQueue(settings, stopOnSignals(), say);
+    await serveQueue(settings, registry, stopOnSignals(), say);
   });
 
   addFlags(

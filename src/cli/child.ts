@@ -1,16 +1,20 @@
 /** One child of a run with `--processes`. It lives for as long as its channel to the run. */
+
 import { messageOf } from "../core/errors.ts";
+import { inChild } from "../runs/hand-out.ts";
 import { type Assignment, takeOn } from "../runs/queue/assignment.ts";
-import { inChild } from "../runs/queue/hand-out.ts";
 import type { Answer, Request } from "../runs/queue/processes.ts";
+import { BUILT_INS } from "./runtime.ts";
 
 let assignment: Promise<Assignment> | undefined;
 const playing = new Set<Promise<unknown>>();
 
 async function serve(request: Request): Promise<Answer["result"]> {
-  if (request.id !== "start") return (await assignment)?.play(request.id);
-  const { announcement } = request;
-  assignment = takeOn(announcement, inChild(announcement.run.settings), `process ${process.pid}`);
+  if (request.id !== "start") return (await assignment)?.play(request.job);
+  const { announcement, plugins } = request;
+  assignment = BUILT_INS.with(plugins).then((registry) =>
+    takeOn(announcement, inChild(announcement.run.settings), `process ${process.pid}`, registry),
+  );
   await assignment;
   return undefined;
 }
@@ -20,6 +24,8 @@ async function leave(): Promise<void> {
   taken?.stop();
   await Promise.all(playing);
   await taken?.close();
+  // A plug-in may have left a timer or a socket open.
+  process.exit();
 }
 
 process.on("message", (request: Request) => {

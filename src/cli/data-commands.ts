@@ -1,17 +1,38 @@
 import type { Command as Program } from "commander";
-import { parseFields } from "../io/fields.ts";
-import { COMMANDS } from "../tasks/registry.ts";
-import { addFlags, type Flags, FROM_FLAGS } from "./flags.ts";
-import { fromRunSettings } from "./from-run-settings.ts";
+import { z } from "zod";
+import { InputError } from "../core/errors.ts";
+import { decimal, parseFields } from "../io/fields.ts";
+import { setting } from "../io/flag-help.ts";
+import { dataSettings } from "../runs/data.ts";
+import { dataCommandOf } from "../runs/plugins/data.ts";
+import { Registry } from "../runs/plugins/registry.ts";
+import { openRuns } from "../runs/plugins/stored.ts";
+import { addFlags, type Flags, FROM_FLAGS, givenTo } from "./flags.ts";
 import { stopOnSignals } from "./signals.ts";
 import { say } from "./terminal.ts";
 
-export function addDataCommands(group: Program): void {
-  for (const [name, { data }] of COMMANDS) {
-    if (!data) continue;
-    addFlags(group.command(name).description(data.description), data.schema).action(
-      (settings: Flags) => data.write(settings, FROM_FLAGS, stopOnSignals()),
+const fromRunSettings = z.strictObject({
+  minRegret: setting(decimal(0, 1e9).optional(), {
+    value: "n",
+    text: "the least regret of a wasteful step (default: the task's own)",
+  }),
+  out: dataSettings.out,
+});
+
+export function addDataCommands(group: Program, registry: Registry): void {
+  group.on("command:*", ([name = ""]: string[]) => {
+    const cause = registry.tasks.has(name)
+      ? `the task ${name} has no teacher`
+      : `no task is named ${name}`;
+    throw new InputError(
+      `${cause}; there is data for ${group.commands.map((command) => command.name()).join(", ")}`,
     );
+  });
+  for (const task of registry.tasks.values()) {
+    const data = dataCommandOf(task);
+    if (!data) continue;
+    const command = addFlags(group.command(data.name).description(data.description), data.fields);
+    command.action(() => data.write(givenTo(command, data.fields), FROM_FLAGS, stopOnSignals()));
   }
 
   const fromRun = group
@@ -22,7 +43,7 @@ export function addDataCommands(group: Program): void {
     const settings = parseFields(fromRunSettings, flags, FROM_FLAGS);
     const { writeCorrections } = await import("../records/corrections.ts");
     const { steps, failed, wasteful, repeated } = await writeCorrections(
-      folders,
+      await openRuns(folders, registry),
       settings,
       stopOnSignals(),
       say,

@@ -1,8 +1,13 @@
 #!/usr/bin/env node
-import { CommanderError } from "commander";
+import { inspect } from "node:util";
+import { Command, CommanderError } from "commander";
 import { InputError, messageOf } from "../core/errors.ts";
-import { createProgram } from "./program.ts";
+import { addGlobalFlags, createProgram } from "./program.ts";
+import { BUILT_INS } from "./runtime.ts";
 import { say } from "./terminal.ts";
+
+/** Time for output to drain, before a timer or a socket that a plug-in left open is given up on. */
+const LINGER_MS = 500;
 
 // A reader that has gone, as with `soda ... | head`, must not cut a run short.
 for (const stream of [process.stdout, process.stderr]) {
@@ -11,15 +16,17 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
-const program = createProgram();
+// Plug-ins bring commands and flags, so they are loaded before the rest is read.
+const early = addGlobalFlags(new Command()).exitOverride();
 try {
-  await program.parseAsync();
+  early.parseOptions(process.argv.slice(2));
+  await createProgram(await BUILT_INS.with(early.opts().plugin ?? [])).parseAsync();
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
   else if (error instanceof Error && error.name === "AbortError") process.exitCode ??= 130;
   else {
-    const stack = program.opts().verbose && error instanceof Error && error.stack;
-    say(`soda: ${stack || messageOf(error)}`);
+    say(`soda: ${early.opts().verbose ? inspect(error) : messageOf(error)}`);
     process.exitCode = error instanceof InputError ? 2 : 1;
   }
 }
+process.stdout.write("", () => setTimeout(() => process.exit(), LINGER_MS).unref());

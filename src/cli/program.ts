@@ -1,23 +1,22 @@
 import { Command as Program } from "commander";
 import { z } from "zod";
 import { InputError } from "../core/errors.ts";
-import { parseFields } from "../io/fields.ts";
 import { PACKAGE_VERSION } from "../io/package.ts";
 import { readLaunch } from "../runs/launch.ts";
-import { readResume } from "../runs/resume.ts";
+import { Registry } from "../runs/plugins/registry.ts";
+import { resumeRun } from "../runs/resume.ts";
 import { commonSettings } from "../runs/settings.ts";
-import { holdsSweep, sweepOf } from "../runs/sweeps/plan.ts";
-import { resumeSweep, runSweep, sweepTables } from "../runs/sweeps/sweep.ts";
-import { uciSettings } from "../tasks/chess/settings.ts";
-import { COMMANDS } from "../tasks/registry.ts";
+import { holdsSweep, readSweep, sweepOf } from "../runs/sweeps/plan.ts";
+import { resumeSweep, runSweep, type SweepSummary } from "../runs/sweeps/sweep.ts";
+import { sweepTables } from "../runs/sweeps/tables.ts";
 import { addBatchCommands } from "./batch-commands.ts";
-import { addCityCommands } from "./city-commands.ts";
 import { addDataCommands } from "./data-commands.ts";
-import { addFlags, type Flags, FROM_FLAGS } from "./flags.ts";
+import { addFlags, collect, type Flags } from "./flags.ts";
 import { addRecordCommands } from "./record-commands.ts";
-import { addRouteCommands } from "./route-commands.ts";
-import { addRunCommand, inTerminal, JSON_HELP, runInTerminal } from "./run-command.ts";
+import { inTerminal, JSON_HELP, runInTerminal, summaryInWords } from "./run-command.ts";
+import { BUILT_INS, runtimeOf } from "./runtime.ts";
 import { addSetupCommands } from "./setup-commands.ts";
+import { addTaskCommands } from "./task-commands.ts";
 
 /** A key given more than once makes a list. */
 function overridesOf(words: readonly string[]): Flags {
@@ -32,63 +31,82 @@ function overridesOf(words: readonly string[]): Flags {
   );
 }
 
-export function createProgram(): Program {
-  const program = new Program("soda")
-    .description(
-      "A local language model controls a robot arm, plays chess or answers spatial questions, through an Observe-Orient-Decide-Act loop.",
+export function addGlobalFlags(program: Program): Program {
+  return program
+    .option(
+      "--plugin <file>",
+      "a file or a package that adds tasks, policies, bodies, rigs or models; repeatable",
+      collect,
     )
-    .version(PACKAGE_VERSION)
-    .option("--verbose", "show the stack trace of an error")
-    .configureHelp({ showGlobalOptions: true })
-    .exitOverride();
+    .option("--verbose", "show the stack trace of an error");
+}
 
-  for (const command of COMMANDS.values()) addRunCommand(program, command);
-
+function addLaunchCommands(program: Program, registry: Registry): void {
   const launch: Program = program
     .command("launch")
     .description("run a launch file, or the sweep that its lists make")
     .argument("<file>", "a YAML or JSON file, or the name of a ready one")
     .argument("[key:=value...]", "settings that replace the file's")
     .option("--json", JSON_HELP)
-    .action((file: string, words: string[], { json, ...flags }: Flags) => {
+    .action(async (file: string, words: string[], { json, ...flags }: Flags) => {
       // A --no- flag is true unless it is given, which must not replace the file's value.
       const given = Object.entries(flags).filter(
         ([key]) => launch.getOptionValueSource(key) !== "default",
       );
-      const read = readLaunch(file, { ...overridesOf(words), ...Object.fromEntries(given) });
-      const plan = sweepOf(read);
-      return plan
-        ? inTerminal((options) => runSweep(plan, read.origin, options), sweepTables, json)
-        : runInTerminal(read, json);
+      const read = await readLaunch(
+        file,
+        { ...overridesOf(words), ...Object.fromEntries(given) },
+        registry,
+      );
+      const [runtime, plan] = [runtimeOf(read.registry), sweepOf(read)];
+      if (!plan) return runInTerminal(read.registry, read, json);
+      return inTerminal(
+        read.registry,
+        (options) => runSweep(runtime, plan, read.origin, options),
+        (sweep) => sweepTables(sweep, read.task),
+        json,
+      );
     });
   addFlags(launch, z.object(commonSettings));
-
-  addFlags(
-    program.command("uci").description("play chess for a GUI or match runner, as a UCI engine"),
-    uciSettings,
-  ).action(async (flags: Flags) => {
-    const settings = parseFields(uciSettings, flags, FROM_FLAGS);
-    const { serveUci } = await import("../tasks/chess/uci/server.ts");
-    await serveUci(settings, process.stdin, console.log);
-  });
 
   program
     .command("resume")
     .description("finish an interrupted run or sweep")
     .argument("<run>", "its folder")
     .option("--json", JSON_HELP)
-    .action((folder: string, { json }: Flags) =>
-      holdsSweep(folder)
-        ? inTerminal((options) => resumeSweep(folder, options), sweepTables, json)
-        : runInTerminal(readResume(folder), json, true),
-    );
+    .action((folder: string, { json }: Flags) => {
+      const runtime = runtimeOf(registry);
+      if (!holdsSweep(folder))
+        return inTerminal(
+          registry,
+          (options) => resumeRun(runtime, folder, options),
+          (summary) => summaryInWords(registry, summary),
+          json,
+        );
+      const inWords = (sweep: SweepSummary): string =>
+        sweepTables(sweep, registry.task(readSweep(folder).command, { file: folder }));
+      return inTerminal(
+        registry,
+        (options) => resumeSweep(runtime, folder, options),
+        inWords,
+        json,
+      );
+    });
+}
 
-  addRecordCommands(program);
-  const data = program.command("data").description("write training data");
-  addDataCommands(data);
-  addRouteCommands(program, data);
-  addCityCommands(program, data);
-  addBatchCommands(program);
-  addSetupCommands(program);
+export function createProgram(registry: Registry = BUILT_INS): Program {
+  const program = addGlobalFlags(new Program("soda"))
+    .description(
+      "A local language model controls a robot arm, plays chess or takes on a task of your own, through an Observe-Orient-Decide-Act loop.",
+    )
+    .version(PACKAGE_VERSION)
+    .configureHelp({ showGlobalOptions: true })
+    .exitOverride();
+  addTaskCommands(program, registry);
+  addLaunchCommands(program, registry);
+  addRecordCommands(program, registry);
+  addDataCommands(program.command("data").description("write training data"), registry);
+  addBatchCommands(program, registry);
+  addSetupCommands(program, registry);
   return program;
 }

@@ -5,12 +5,15 @@ import { z } from "zod";
 import { at, Fault, InputError } from "../core/errors.ts";
 import { oneOf, parseFields, whole } from "../io/fields.ts";
 import { setting, text } from "../io/flag-help.ts";
-import { openRun, runFolders } from "../records/open-run.ts";
+import { streamWhole, writeWhole, writing } from "../io/whole-file.ts";
 import { episodeInWords, findEpisode, replayRun } from "../records/replay.ts";
-import { readStoredRun } from "../records/run-files.ts";
+import { Registry } from "../runs/plugins/registry.ts";
+import { openRun, openRuns } from "../runs/plugins/stored.ts";
 import { commonSettings, MAX_EPISODES } from "../runs/settings.ts";
 import { addFlags, type Flags, FROM_FLAGS } from "./flags.ts";
 import { inTerminal, JSON_HELP, summaryInWords } from "./run-command.ts";
+import { runtimeOf } from "./runtime.ts";
+import { leaveOnSignals } from "./signals.ts";
 import { printable, say } from "./terminal.ts";
 
 const reportSettings = z.strictObject({
@@ -50,38 +53,30 @@ const replaySettings = z.strictObject({
 const homeOf = (folders: readonly string[]): string =>
   folders.length === 1 ? at(folders, 0) : ".";
 
-/** A study has a page of its own, for one run at a time. */
-async function reportOf(runs: string[]): Promise<string> {
-  const command = runs.length === 1 && readStoredRun(at(runs, 0)).command;
-  if (command === "route")
-    return (await import("../tasks/routes/report.ts")).routeReportHtml(at(runs, 0));
-  if (command === "city")
-    return (await import("../tasks/city/report.ts")).cityReportHtml(at(runs, 0));
-  return (await import("../viewer/report.ts")).reportHtml(runs);
-}
-
-async function report(folders: string[], flags: Flags): Promise<void> {
+async function report(registry: Registry, folders: string[], flags: Flags): Promise<void> {
   const { out = join(homeOf(folders), "report.html") } = parseFields(
     reportSettings,
     flags,
     FROM_FLAGS,
   );
-  const html = await reportOf(runFolders(folders));
-  mkdirSync(dirname(out), { recursive: true });
-  writeFileSync(out, html);
+  const { reportHtml } = await import("../viewer/report.ts");
+  const html = await reportHtml(await openRuns(folders, registry));
+  writing(out, () => mkdirSync(dirname(out), { recursive: true }));
+  writeWhole(out, html);
   console.log(printable(out));
 }
 
-async function exportRuns(folders: string[], flags: Flags): Promise<void> {
+async function exportRuns(registry: Registry, folders: string[], flags: Flags): Promise<void> {
   const { format } = parseFields(exportSettings, flags, FROM_FLAGS);
-  const runs = await Promise.all(runFolders(folders).map(openRun));
+  const runs = await openRuns(folders, registry);
+  leaveOnSignals();
   const write = async (
     kind: typeof format,
     file: string,
     make: (file: string) => Promise<void>,
   ): Promise<void> => {
     if (format !== "all" && format !== kind) return;
-    await make(file);
+    await streamWhole(file, make);
     console.log(printable(file));
   };
   const csv = await import("../records/export/csv.ts");
@@ -98,9 +93,13 @@ async function exportRuns(folders: string[], flags: Flags): Promise<void> {
   );
 }
 
-async function replay(folder: string, { json, ...flags }: Flags): Promise<void> {
+async function replay(
+  registry: Registry,
+  folder: string,
+  { json, ...flags }: Flags,
+): Promise<void> {
   const { episode, fromStep, ...forNewRun } = parseFields(replaySettings, flags, FROM_FLAGS);
-  const open = await openRun(folder);
+  const open = await openRun(folder, registry);
   const [stray] = Object.keys(forNewRun);
   if (fromStep === undefined && stray) throw new InputError(`--${stray} needs --from-step`);
   if (fromStep !== undefined) {
@@ -109,13 +108,16 @@ async function replay(folder: string, { json, ...flags }: Flags): Promise<void> 
     const from = await findEpisode(open, episode ?? 0);
     const { continueFrom } = await import("../runs/continue.ts");
     return inTerminal(
-      (options) => continueFrom(open, from, fromStep, forNewRun, FROM_FLAGS, options),
-      (summary) => summaryInWords(open.command, summary),
+      registry,
+      (options) =>
+        continueFrom(runtimeOf(registry), open, from, fromStep, forNewRun, FROM_FLAGS, options),
+      (summary) => summaryInWords(registry, summary),
       json,
     );
   }
   const only = episode === undefined ? undefined : await findEpisode(open, episode);
   const result = await replayRun(open, only);
+  for (const notice of open.task.notices) say(`warning: ${notice}`);
   for (const place of result.unreadable) say(`warning: ${place} is not a record`);
   for (const { episode: number, step, message } of result.mismatches)
     say(`episode ${number}${step === undefined ? "" : `, step ${step}`}: ${message}`);
@@ -125,20 +127,20 @@ async function replay(folder: string, { json, ...flags }: Flags): Promise<void> 
   if (result.mismatchCount > 0) throw new Fault("the record does not match the rules");
 }
 
-export function addRecordCommands(program: Program): void {
+export function addRecordCommands(program: Program, registry: Registry): void {
   const command = (name: string, description: string, runs: string): Program =>
     program.command(name).description(description).argument(runs, "the folder of a run");
   addFlags(command("report", "write runs as one HTML file", "<run...>"), reportSettings).action(
-    report,
+    report.bind(undefined, registry),
   );
   addFlags(
     command("export", "write CSV, MCAP and the paper's tables", "<run...>"),
     exportSettings,
-  ).action(exportRuns);
+  ).action(exportRuns.bind(undefined, registry));
   addFlags(
     command("replay", "judge a run again, show an episode, or go on from a step", "<run>"),
     replaySettings,
   )
     .option("--json", JSON_HELP)
-    .action(replay);
+    .action(replay.bind(undefined, registry));
 }

@@ -1,72 +1,95 @@
-import type { Command as Program } from "commander";
-import { z } from "zod";
+import { relative } from "node:path";
 import { Fault } from "../core/errors.ts";
-import { settingHelp } from "../io/flag-help.ts";
-import { summaryFigures } from "../records/figures.ts";
-import type { RunSummary } from "../runs/events.ts";
-import type { Launch } from "../runs/launch.ts";
-import type { RunOptions } from "../runs/run.ts";
-import type { Command } from "../tasks/command.ts";
-import { addFlags, type Flags, FROM_FLAGS } from "./flags.ts";
+import { figureTable } from "../records/figures.ts";
+import type { RunSummary } from "../records/format.ts";
+import { Registry } from "../runs/plugins/registry.ts";
+import { figuresOf } from "../runs/plugins/stored.ts";
+import type { Launch } from "../runs/prepare.ts";
+import { runLaunch } from "../runs/run.ts";
+import type { RunOptions } from "../runs/runtime.ts";
 import { TerminalOperator } from "./operator.ts";
+import { runtimeOf } from "./runtime.ts";
 import { stopOnSignals } from "./signals.ts";
-import { figureTable, Progress, printable } from "./terminal.ts";
+import { Progress, printable, say } from "./terminal.ts";
 
 export const JSON_HELP = "standard output is the summary as JSON and nothing else";
 
+/** Before a run has a folder nothing has moved, so nothing is lost by leaving in the middle of its opening. */
+const OPENING_GRACE_MS = 1500;
+
+const asWord = (text: string): string =>
+  /^[\w./:@+=-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+
+function nearPath(path: string): string {
+  const near = relative(".", path) || ".";
+  return near.startsWith("..") || near.startsWith("-") ? path : near;
+}
+
+function resumeCommand(folder: string, { loaded }: Registry): string {
+  const plugins = loaded.flatMap(({ file }) =>
+    file === undefined ? [] : ["--plugin", nearPath(file)],
+  );
+  return ["soda", "resume", nearPath(folder), ...plugins].map(asWord).join(" ");
+}
+
 /** Runs with progress on standard error, then prints the summary as JSON or in words. */
 export async function inTerminal<Summary extends Pick<RunSummary, "status" | "fault">>(
+  registry: Registry,
   run: (options: RunOptions) => Promise<Summary>,
   inWords: (summary: Summary) => string,
   json: unknown,
 ): Promise<void> {
   const progress = new Progress();
   const operator = new TerminalOperator();
+  const signal = stopOnSignals();
+  let folder: string | undefined;
+  let isResumable = true;
+  const adviseResume = (): void => {
+    if (folder !== undefined && isResumable)
+      say(`To finish it, run: ${resumeCommand(folder, registry)}`);
+    isResumable = false;
+  };
+  // A second Ctrl-C leaves from the middle of the run.
+  process.once("exit", adviseResume);
+  signal.addEventListener("abort", () => {
+    setTimeout(() => folder === undefined && process.exit(), OPENING_GRACE_MS).unref();
+  });
   const summary = await run({
-    signal: stopOnSignals(),
-    onEvent: (event) => progress.show(event),
+    signal,
+    onEvent(event) {
+      // A sweep's own folder comes before those of its runs.
+      if (event.type === "folder") folder ??= event.folder;
+      if (event.type === "start" && "continuedFrom" in event.run) isResumable = false;
+      progress.show(event);
+    },
     onDownload: (done, total) => progress.showDownload(done, total),
     confirm: operator.confirm,
-  }).finally(() => operator.close());
+  })
+    .then((result) => {
+      isResumable &&= result.status !== "finished";
+      return result;
+    })
+    .finally(() => {
+      operator.close();
+      adviseResume();
+    });
   if (summary.status === "aborted") process.exitCode ??= 130;
   console.log(json ? JSON.stringify(summary, null, 2) : printable(inWords(summary)));
   if (summary.fault !== undefined) throw new Fault(summary.fault);
 }
 
-export function summaryInWords(command: Command, summary: RunSummary): string {
-  const title = `${summary.episodes} of ${summary.plannedEpisodes} episodes in ${summary.elapsedS.toFixed(1)} s (${summary.status}). Brackets are 95% intervals.`;
-  return `${title}\n${figureTable(summaryFigures(summary, command.figures(summary)))}`;
+export function summaryInWords(registry: Registry, summary: RunSummary): string {
+  const task = registry.tasks.get(summary.command);
+  const { episodes, plannedEpisodes, elapsedS, status } = summary;
+  const title = `${episodes} of ${plannedEpisodes} episodes in ${elapsedS.toFixed(1)} s (${status}). Brackets are 95% intervals.`;
+  return task?.answer?.(summary) ?? `${title}\n${figureTable(figuresOf(task, summary))}`;
 }
 
-export function runInTerminal(
-  { command, settings, origin }: Launch,
-  json: unknown,
-  resume = false,
-): Promise<void> {
+export function runInTerminal(registry: Registry, launch: Launch, json: unknown): Promise<void> {
   return inTerminal(
-    (options) => command.run(settings, origin, options, resume),
-    (summary) => summaryInWords(command, summary),
+    registry,
+    (options) => runLaunch(runtimeOf(registry), launch, options),
+    (summary) => summaryInWords(registry, summary),
     json,
   );
-}
-
-export function addRunCommand(program: Program, command: Command): void {
-  const { name, description, schema, argument } = command;
-  const flags = z.object(
-    Object.fromEntries(Object.entries(schema.shape).filter(([key]) => key !== argument)),
-  );
-  const own = addFlags(program.command(name).description(description), flags).option(
-    "--json",
-    JSON_HELP,
-  );
-  if (argument !== undefined) {
-    own.argument(`<${argument}>`, settingHelp.get(schema.shape[argument])?.text);
-    // A flag with many values would swallow an argument that follows it.
-    for (const option of own.options) option.variadic = false;
-  }
-  own.action(() => {
-    const { json, ...given }: Flags = own.opts();
-    const settings = argument === undefined ? given : { ...given, [argument]: own.args[0] };
-    return runInTerminal({ command, settings, origin: FROM_FLAGS }, json);
-  });
 }

@@ -1,5 +1,7 @@
 import type { Command as Program } from "commander";
 import { parseFields } from "../io/fields.ts";
+import { Registry } from "../runs/plugins/registry.ts";
+import { localFlags } from "../runs/plugins/settings.ts";
 import { addFlags, type Flags, FROM_FLAGS } from "./flags.ts";
 import { TerminalOperator } from "./operator.ts";
 import type { Finding } from "./setup/doctor.ts";
@@ -10,16 +12,17 @@ function showFinding({ check, status, detail, fix }: Finding): string {
   return `${status.padEnd(8)}${check.padEnd(13)}${detail}${fix ? `\n${"fix:".padStart(20)} ${fix}` : ""}`;
 }
 
-export function addSetupCommands(program: Program): void {
+export function addSetupCommands(program: Program, registry: Registry): void {
+  const doctorFlags = doctorSettings.extend(localFlags(registry.tasks.values()));
   addFlags(
     program.command("doctor").description("check a set-up, and say how to fix it"),
-    doctorSettings,
+    doctorFlags,
   )
     .option("--json", "standard output is the findings as JSON")
     .action(async ({ json, ...flags }: Flags) => {
-      const settings = parseFields(doctorSettings, flags, FROM_FLAGS);
+      const settings = parseFields(doctorFlags, flags, FROM_FLAGS);
       const findings: Finding[] = [];
-      for await (const finding of (await import("./setup/doctor.ts")).doctor(settings)) {
+      for await (const finding of (await import("./setup/doctor.ts")).doctor(settings, registry)) {
         findings.push(finding);
         if (!json) console.log(printable(showFinding(finding)));
       }

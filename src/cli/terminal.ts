@@ -1,6 +1,5 @@
-import { SUCCESSES } from "../core/outcomes.ts";
+import type { Outcome } from "../core/outcomes.ts";
 import type { StepRecord } from "../core/rows.ts";
-import type { Figure } from "../records/figures.ts";
 import type { EpisodeEvent, RunEvent, RunInfo } from "../runs/events.ts";
 
 const SHOWN_REPLY_CHARACTERS = 1200;
@@ -17,11 +16,6 @@ export function say(message: string): void {
   process.stderr.write(`${printable(message)}\n`);
 }
 
-export function figureTable(figures: readonly Figure[]): string {
-  const width = Math.max(...figures.map(([label]) => label.length)) + 2;
-  return figures.map(([label, value]) => label.padEnd(width) + value).join("\n");
-}
-
 function headline({ command, plannedEpisodes, settings, model, device }: RunInfo): string {
   const episodes = `${plannedEpisodes} ${command} episode${plannedEpisodes === 1 ? "" : "s"}`;
   if (!model)
@@ -29,7 +23,8 @@ function headline({ command, plannedEpisodes, settings, model, device }: RunInfo
   const threads =
     device?.type === "cpu" ? `, ${device.threads} thread${device.threads === 1 ? "" : "s"}` : "";
   const where = device ? `${device.type.toUpperCase()} (${device.name}${threads})` : "workers";
-  return `Running ${episodes} with ${model.name} on ${where}, guard ${settings.guard}, seed ${settings.seed}`;
+  const guard = "guard" in settings ? `, guard ${settings.guard}` : "";
+  return `Running ${episodes} with ${model.name} on ${where}${guard}, seed ${settings.seed}`;
 }
 
 const indent = (text: string): string => text.replace(/^/gm, "  ");
@@ -54,6 +49,7 @@ function showEpisode({ episode, steps, draw }: EpisodeEvent): string {
 /** Shows a run on standard error: one episode in full, then a bar, or a line per tenth in a log. */
 export class Progress {
   readonly #isLive = process.stderr.isTTY;
+  #counted: readonly Outcome[] = [];
   #planned = 0;
   #done = 0;
   #successes = 0;
@@ -69,19 +65,20 @@ export class Progress {
       this.#clear();
       this.#done = this.#successes = this.#steps = 0;
       this.#planned = event.run.plannedEpisodes - event.episodesDone;
+      this.#counted = event.run.successes ?? [];
       say(headline(event.run));
       if (event.episodesDone > 0)
         say(`Resuming: ${event.episodesDone} are done, and ${this.#planned} are left`);
     }
     if (event.type === "watch") say(`Watch it at ${event.url}`);
-    if (event.type === "step") {
+    if (event.type === "step" || event.type === "call") {
       this.#steps += 1;
       this.#draw(false);
     }
     if (event.type === "episode") {
       this.#done += 1;
-      if (SUCCESSES.includes(event.episode.outcome)) this.#successes += 1;
-      if (this.#done === 1) {
+      if (this.#counted.includes(event.episode.outcome)) this.#successes += 1;
+      if (this.#done === 1 && event.draw() !== "") {
         this.#clear();
         say(`\n${showEpisode(event)}\n`);
       }

@@ -94,3 +94,10 @@ export interface Body<State, Action> {
   /** Resolves once nothing moves. Safe to call at any time. */
   halt(): Promise<void>;
 }
+
+/** By the number of characters. */
+export function longestOf(prompts: readonly Message[][]): Message[] {
+  const sizeOf = (prompt: readonly Message[]): number =>
+    prompt.reduce((sum, { content }) => sum + content.length, 0);
+  return prompts.reduce((a, b) => (sizeOf(b) > sizeOf(a) ? b : a));
+}

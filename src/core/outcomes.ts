@@ -1,26 +1,18 @@
-/** Ways in which an answer can be wrong. Under the strict guard each ends the episode. */
-export type Mistake =
-  | "collision"
-  | "invalid_move"
-  | "bad_pick_or_drop"
-  | "illegal_move"
-  | "resigned"
-  | "unparseable"
-  | "truncated";
-
+/**
+ * How an episode ended. A task may add words of its own, such as `collision`; these are the ones
+ * that the runtime gives.
+ */
 export type Outcome =
   | "success"
-  | "win"
-  | "draw"
-  | "loss"
-  | "wrong_move"
-  | "wrong_answer"
-  | Mistake
+  | "illegal_move"
+  | "unparseable"
+  | "truncated"
   | "repeated_loop"
   | "step_limit"
   | "time_limit"
   | "aborted"
-  | "fault";
+  | "fault"
+  | (string & {});
 
 export interface Ending {
   readonly outcome: Outcome;
@@ -29,8 +21,8 @@ export interface Ending {
   readonly message?: string;
 }
 
+/** Why an answer is wrong. Under the strict guard it ends the episode. */
 export interface Rejection extends Ending {
-  readonly outcome: Mistake;
   readonly reason: string;
   /** One sentence, fit to show to the model. */
   readonly message: string;
@@ -41,5 +33,5 @@ export function isScored(outcome: Outcome): boolean {
   return outcome !== "aborted" && outcome !== "fault";
 }
 
-/** As in the SODA paper, a game succeeds by reaching its end with no forfeit, whoever wins. */
-export const SUCCESSES: readonly Outcome[] = ["success", "win", "draw", "loss"];
+/** The outcomes that count as a success, in a task that names no others. */
+export const USUAL_SUCCESSES: readonly Outcome[] = ["success", "win"];

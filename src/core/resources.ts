@@ -1,5 +1,5 @@
 interface Closable {
-  close(): void | Promise<void>;
+  close?(): void | Promise<void>;
 }
 
 /** Things that were opened, to be closed in reverse order. */
@@ -12,6 +12,6 @@ export class Resources {
   }
 
   async close(): Promise<void> {
-    for (const resource of this.#opened.splice(0)) await resource.close();
+    for (const resource of this.#opened.splice(0)) await resource.close?.();
   }
 }

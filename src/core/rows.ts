@@ -1,5 +1,6 @@
 import type { ActReport, Call, Message } from "./contracts.ts";
 import type { Ending, Rejection } from "./outcomes.ts";
+import type { Picture } from "./picture.ts";
 
 export interface PhaseLatency {
   observe: number;
@@ -33,14 +34,39 @@ export interface StepRecord extends Pick<Call, "stage" | "tokens" | "timeToFirst
   readonly body?: ActReport;
   /** What the action cost against the best one, in the world's own unit. */
   readonly regret?: number;
+  /** Stored for a plug-in's task, so that a report can show it without the plug-in. */
+  readonly picture?: Picture;
+  /** The row was a `CallRecord`, so no action was read from its reply. */
+  readonly isCall?: true;
 }
 
-/** One line of `episodes.jsonl`. Each world adds fields of its own. */
+/** One line of `steps.jsonl` in a task that plays its own episodes: a model call, and the task's fields. */
+export interface CallRecord extends Pick<Call, "prompt" | "prefill" | "reply" | "tokens"> {
+  readonly episode: number;
+  readonly step: number;
+  readonly state?: object;
+  readonly latencyMs: number;
+}
+
+export type StepRow = StepRecord | CallRecord;
+
+export const isCallRecord = (row: StepRow): row is CallRecord => typeof row.latencyMs === "number";
+
+/** Figures and pages take a call as a step that was all deciding. */
+export function asStep(row: StepRow): StepRecord {
+  if (!isCallRecord(row)) return row;
+  const latencyMs = { observe: 0, orient: 0, decide: row.latencyMs, act: 0 };
+  return { state: {}, ...row, action: null, latencyMs, isCall: true };
+}
+
+/** One line of `episodes.jsonl`. Each task adds fields of its own. */
 export interface EpisodeRecord extends Ending {
   readonly episode: number;
   /** Rows in `steps.jsonl`, a refused or interrupted last step included. */
   readonly steps: number;
   readonly durationMs: number;
+  /** What the task's `figures` gave. */
+  readonly figures?: Readonly<Record<string, number | boolean>>;
 }
 
 /** Milliseconds since `start`, to the microsecond. */

@@ -6,7 +6,10 @@ export interface SettingHelp {
   readonly text: string;
   /** In a launch file, the value is a path from that file's folder. */
   readonly input?: boolean;
-  readonly many?: boolean;
+  /** It takes a list: several values after one flag or, if `repeated`, one value each time. */
+  readonly many?: boolean | "repeated";
+  /** Each machine has its own, so a queue's worker takes it from its flags and never from the run. */
+  readonly local?: boolean;
 }
 
 export const settingHelp = z.registry<SettingHelp>();

@@ -52,7 +52,7 @@ export const modelSettings = {
   serverParam: setting(serverParams.optional(), {
     value: "key=value",
     text: "set a field of each request to a server, as JSON or text; key= leaves it out",
-    many: true,
+    many: "repeated",
   }),
   skipPreflight: setting(toggle().optional(), {
     text: "do not try a server before the run, and send it only OpenAI's standard fields",

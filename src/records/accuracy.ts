@@ -1,8 +1,14 @@
-/** The share of questions answered rightly, by task, for any benchmark of questions. */
+/**
+ * The share of questions answered rightly, by category, for any benchmark of questions. The
+ * benchmarks call a category a task, and so do the stored fields.
+ */
+
+import type { Table } from "../core/picture.ts";
 import type { EpisodeRecord, StepRecord } from "../core/rows.ts";
-import type { Scorer } from "../runs/task.ts";
 import { type Figure, percent, shareFigure } from "./figures.ts";
+import type { RunSummary } from "./format.ts";
 import { type Interval, wilson } from "./statistics.ts";
+import type { Scorer, TableRun } from "./stored-task.ts";
 
 /** A benchmark's own fields in `episodes.jsonl`. */
 export interface Marks {
@@ -144,4 +150,12 @@ export function accuracyTable(
     return [name, ...tasks.map((task) => cells.get(task) ?? "-")];
   });
   return { tasks, rows };
+}
+
+/** The same as a table of `soda export`. */
+export function accuracyTables(title: string, runs: readonly TableRun[]): Table[] {
+  const { tasks, rows } = accuracyTable(
+    runs.map(({ name, summary }) => [name, summary as RunSummary & AccuracyScore]),
+  );
+  return [{ title: `${title}, accuracy (%) with 95% intervals`, head: ["Model", ...tasks], rows }];
 }

@@ -1,9 +1,11 @@
 /** Differences between two runs, paired by episode number. */
+
 import jStat from "jstat";
-import { isScored, SUCCESSES } from "../core/outcomes.ts";
+import { isScored, type Outcome } from "../core/outcomes.ts";
 import { stepMs } from "../core/rows.ts";
 import { readEpisodes, type StoredEpisode } from "./read-episodes.ts";
 import { type Interval, Z_95 } from "./statistics.ts";
+import type { OpenRun } from "./stored-task.ts";
 
 /** The second run's mean minus the first's. */
 export interface Difference {
@@ -35,7 +37,11 @@ export type Measures = Map<number, Measured>;
 const meanOf = (values: readonly number[]): number =>
   values.reduce((sum, value) => sum + value, 0) / values.length;
 
-export function measure(into: Measures, { episode, record, steps }: StoredEpisode): void {
+export function measure(
+  into: Measures,
+  { episode, record, steps }: StoredEpisode,
+  successes: readonly Outcome[],
+): void {
   if (!record || !isScored(record.outcome)) return;
   const latencies = steps.map(stepMs);
   const { task, turns, correct } = record;
@@ -43,15 +49,15 @@ export function measure(into: Measures, { episode, record, steps }: StoredEpisod
     typeof task === "string" && typeof turns === "number" && typeof correct === "number";
   into.set(episode, {
     ...(isMarked && { marks: { task, turns, share: correct / turns } }),
-    success: Number(SUCCESSES.includes(record.outcome)),
+    success: Number(successes.includes(record.outcome)),
     actions: steps.filter(({ action }) => action !== null).length,
     latencyMs: steps.length > 0 ? meanOf(latencies) : undefined,
   });
 }
 
-export async function readMeasures(folder: string): Promise<Measures> {
+export async function readMeasures({ folder, task }: OpenRun): Promise<Measures> {
   const measures: Measures = new Map();
-  for await (const episode of readEpisodes(folder)) measure(measures, episode);
+  for await (const episode of readEpisodes(folder)) measure(measures, episode, task.successes);
   return measures;
 }
 

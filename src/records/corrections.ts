@@ -1,15 +1,14 @@
 /** Turns the steps that went wrong in stored runs into examples with the teacher's reply. */
+
 import { join } from "node:path";
-import type { FromRunSettings } from "../cli/from-run-settings.ts";
 import type { Message } from "../core/contracts.ts";
-import { InputError, inputErrorAt, messageOf } from "../core/errors.ts";
+import { inputErrorAt, messageOf } from "../core/errors.ts";
 import { fingerprint } from "../core/random.ts";
 import type { StepRecord } from "../core/rows.ts";
 import type { Example } from "../core/teaching/example.ts";
-import { writeRows } from "../runs/data.ts";
-import { type OpenRun, openRun, runFolders } from "./open-run.ts";
+import { writeRows } from "../io/write-rows.ts";
 import { readEpisodes, type StoredEpisode } from "./read-episodes.ts";
-import type { Teacher } from "./stored-world.ts";
+import { type Corrector, needsPlugin, type OpenRun, type StoredRules } from "./stored-task.ts";
 
 type Kind = "failed" | "wasteful";
 
@@ -50,9 +49,14 @@ function mistakesIn(
   });
 }
 
-function stateOf({ stored, folder }: OpenRun, episode: StoredEpisode, step: StepRecord): unknown {
+function stateOf(
+  rules: StoredRules,
+  folder: string,
+  episode: StoredEpisode,
+  step: StepRecord,
+): unknown {
   try {
-    return stored.stateAt(episode, step);
+    return rules.stateAt(episode, step);
   } catch (error) {
     throw inputErrorAt(
       { file: join(folder, "steps.jsonl") },
@@ -61,39 +65,50 @@ function stateOf({ stored, folder }: OpenRun, episode: StoredEpisode, step: Step
   }
 }
 
-async function teachable(folder: string): Promise<[OpenRun, () => Promise<Teacher>]> {
-  const open = await openRun(folder);
-  const openTeacher = open.stored.openTeacher?.bind(open.stored);
-  if (openTeacher) return [open, openTeacher];
+interface Teachable {
+  readonly open: OpenRun;
+  readonly rules: StoredRules;
+  readonly openCorrector: () => Promise<Corrector>;
+}
+
+function teachable(open: OpenRun): Teachable {
+  const { rules, openAudit, openCorrector } = open.task;
+  if (rules && openCorrector) return { open, rules, openCorrector };
+  if (!rules && !openAudit) throw needsPlugin(open);
   throw inputErrorAt(
-    { file: folder },
+    { file: open.folder },
     `is a ${open.run.command} run, which has no teacher to correct it; see soda data --help`,
   );
 }
 
 /** Each prompt is written once, however often it went wrong. */
 export async function writeCorrections(
-  folders: readonly string[],
-  { minRegret, out }: FromRunSettings,
+  opened: readonly OpenRun[],
+  {
+    minRegret,
+    out,
+  }: { readonly minRegret?: number | undefined; readonly out?: string | undefined },
   signal: AbortSignal,
   warn: (message: string) => void,
 ): Promise<Counts> {
-  const runs = await Promise.all(runFolders(folders).map(teachable));
-  if (runs.length === 0) throw new InputError(`${folders.join(", ")}: no run has started`);
+  const runs = opened.map(teachable);
   const counts: Counts = { steps: 0, failed: 0, wasteful: 0, repeated: 0 };
   const seen = new Set<string>();
 
-  async function* correct(open: OpenRun, teacher: Teacher): AsyncGenerator<Correction> {
+  async function* correct(
+    { open, rules }: Teachable,
+    teacher: Corrector,
+  ): AsyncGenerator<Correction> {
     const damaged = (place: string): void => warn(`${place}: not a record; skipped`);
     for await (const episode of readEpisodes(open.folder, damaged)) {
       counts.steps += episode.steps.length;
       for (const step of episode.steps) {
         const mistakes = mistakesIn(open, episode, step, minRegret ?? teacher.minRegret);
         if (mistakes.length === 0) continue;
-        const state = stateOf(open, episode, step);
+        const state = stateOf(rules, open.folder, episode, step);
         const lesson = await teacher.teach(state);
         if (!lesson) continue;
-        for (const { kind, prompt = open.stored.world.describe(state), action } of mistakes) {
+        for (const { kind, prompt = rules.world.describe(state), action } of mistakes) {
           if (action !== undefined && lesson.answers.includes(action)) continue;
           const key = fingerprint(prompt);
           counts[seen.has(key) ? "repeated" : kind] += 1;
@@ -110,11 +125,11 @@ export async function writeCorrections(
   }
 
   async function* rows(): AsyncGenerator<Correction> {
-    for (const [open, openTeacher] of runs) {
-      const teacher = await openTeacher();
+    for (const run of runs) {
+      const teacher = await run.openCorrector();
       try {
-        for (const notice of teacher.notices) warn(`${open.folder}: ${notice}`);
-        yield* correct(open, teacher);
+        for (const notice of teacher.notices) warn(`${run.open.folder}: ${notice}`);
+        yield* correct(run, teacher);
       } finally {
         await teacher.close();
       }

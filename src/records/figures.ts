@@ -1,5 +1,5 @@
 /** A summary in words. Brackets hold 95% intervals. */
-import type { RunSummary } from "../runs/events.ts";
+import type { RunSummary } from "./format.ts";
 import type { Interval, RateSummary, SampleSummary } from "./statistics.ts";
 import { successOf } from "./tally.ts";
 
@@ -39,7 +39,7 @@ export function countsFigure(counts: Partial<Record<string, number>>): string {
 }
 
 function latencyFigure(latency: SampleSummary): string {
-  if (latency.mean === null) return "no data";
+  if (latency.mean === null) return "";
   const digits = latency.mean < 1 ? 3 : 2;
   const percentiles = (["p50", "p95", "p99"] as const).map(
     (p) => `${p} ${latency[p]?.toFixed(digits)}`,
@@ -47,27 +47,38 @@ function latencyFigure(latency: SampleSummary): string {
   return `${meanFigure(latency, "ms", digits)}; ${percentiles.join(", ")}`;
 }
 
-/** The shared lines, around a world's own. A line with nothing to say is left out. */
+export function figureTable(figures: readonly Figure[]): string {
+  const width = Math.max(...figures.map(([label]) => label.length)) + 2;
+  return figures.map(([label, value]) => label.padEnd(width) + value).join("\n");
+}
+
+export function ownFigures({ figures = {} }: RunSummary): Figure[] {
+  return Object.entries(figures).map(([name, figure]) => [
+    name,
+    "rate" in figure ? rateFigure(figure, "episodes") : meanFigure(figure, "per episode"),
+  ]);
+}
+
+/** The shared lines, around a task's own. A line with nothing to say is left out. */
 export function summaryFigures(
-  summary: RunSummary & { readonly match?: unknown },
+  summary: RunSummary,
   own: readonly Figure[],
+  successLabel = "Success rate",
 ): Figure[] {
-  const { unaided, tokens, timeToFirstTokenMs, outcomes, scoredEpisodes } = summary;
-  const hasModel = summary.model !== null;
-  const helped = hasModel && summary.guard !== "strict";
+  const { unaided, tokens, timeToFirstTokenMs, stepLatencyMs, outcomes, policy } = summary;
+  const canErr = policy !== "solver" && policy !== "random" && unaided.legalSteps.of > 0;
+  const helped = canErr && summary.guard !== "strict";
   const perCall = (total: number): string => (total / tokens.calls).toFixed(0);
   const figures: Figure[] = [
-    [
-      summary.match === undefined ? "Success rate" : "Completion",
-      rateFigure(successOf(outcomes, scoredEpisodes), "episodes"),
-    ],
+    [successLabel, rateFigure(successOf(summary), "episodes")],
     ["Without help", helped ? rateFigure(unaided.success, "episodes") : ""],
-    ["Legal unaided", hasModel ? rateFigure(unaided.legalSteps, "steps") : ""],
+    ["Legal unaided", canErr ? rateFigure(unaided.legalSteps, "steps") : ""],
     ["Outcomes", countsFigure(outcomes)],
     ["Mistakes", countsFigure(summary.mistakes)],
+    ...ownFigures(summary),
     ...own,
-    ["Step latency", latencyFigure(summary.stepLatencyMs)],
-    ["First token", timeToFirstTokenMs.count > 0 ? latencyFigure(timeToFirstTokenMs) : ""],
+    ["Step latency", latencyFigure(stepLatencyMs)],
+    ["First token", latencyFigure(timeToFirstTokenMs)],
     [
       "Tokens per call",
       tokens.calls > 0
@@ -78,3 +89,9 @@ export function summaryFigures(
   ];
   return figures.filter(([, value]) => value !== "");
 }
+
+export const fixed = (value: number | null, digits: number, scale = 1): string =>
+  value === null ? "-" : (value * scale).toFixed(digits);
+
+export const seconds = (ms: number | null): string =>
+  ms === null ? "-" : (ms / 1000).toPrecision(3);

@@ -1,11 +1,11 @@
 import { createReadStream, existsSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import type { EpisodeRecord, StepRecord } from "../core/rows.ts";
+import { asStep, type EpisodeRecord, type StepRecord, type StepRow } from "../core/rows.ts";
 
 export interface StoredEpisode {
   readonly episode: number;
-  /** With the world's own fields. Missing where the run ended, or still is, inside the episode. */
+  /** With the task's own fields. Missing where the run ended, or still is, inside the episode. */
   readonly record: (EpisodeRecord & Readonly<Record<string, unknown>>) | undefined;
   readonly steps: readonly StepRecord[];
 }
@@ -53,7 +53,8 @@ export async function* readEpisodes(
     inFlight.delete(episode);
     return whole;
   };
-  for await (const step of rowsOf<StepRecord>(join(folder, "steps.jsonl"), onDamage)) {
+  for await (const row of rowsOf<StepRow>(join(folder, "steps.jsonl"), onDamage)) {
+    const step = asStep(row);
     const steps = inFlight.get(step.episode) ?? [];
     inFlight.set(step.episode, steps);
     if (steps.push(step) === records.get(step.episode)?.steps) yield take(step.episode);

@@ -2,14 +2,16 @@
  * Brings an interrupted run folder back to its whole episodes. Each file is replaced in one
  * rename, and the work can be done again from any point, so a crash here loses nothing either.
  */
-import { appendFileSync, createWriteStream, renameSync } from "node:fs";
+
+import { appendFileSync, createWriteStream } from "node:fs";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { isScored } from "../core/outcomes.ts";
-import type { EpisodeRecord, StepRecord } from "../core/rows.ts";
+import { asStep, type EpisodeRecord, type StepRecord, type StepRow } from "../core/rows.ts";
+import { streamWhole } from "../io/whole-file.ts";
 import { linesOf, rowIn } from "./read-episodes.ts";
 
-/** A file that a world adds to, one piece per episode. */
+/** A file that a task adds to, one piece per episode. */
 export interface ExportFormat {
   readonly file: string;
   /** Whether this line, after the text `before` it, opens an episode's piece. */
@@ -48,17 +50,16 @@ async function sift(
         );
     }
   }
-  const file = join(folder, name);
-  await pipeline(kept(), createWriteStream(`${file}.partial`));
-  renameSync(`${file}.partial`, file);
+  await streamWhole(join(folder, name), (path) => pipeline(kept(), createWriteStream(path)));
 }
 
-/** Passes each whole episode to `count`, and resolves to their numbers. */
+/** Passes each whole episode to `count`. `logs` are the task's own JSONL files. */
 export async function recoverRun<Episode extends EpisodeRecord>(
   folder: string,
   format: ExportFormat | undefined,
+  logs: readonly string[],
   count: (episode: Episode, steps: readonly StepRecord[]) => void,
-): Promise<Set<number>> {
+): Promise<void> {
   const [episodesFile, stepsFile] = [join(folder, "episodes.jsonl"), join(folder, "steps.jsonl")];
   const stepCounts = new Map<number | undefined, number>();
   for await (const line of linesOf(stepsFile)) {
@@ -83,12 +84,12 @@ export async function recoverRun<Episode extends EpisodeRecord>(
 
   const inFlight = new Map<number, StepRecord[]>();
   await sift(folder, "steps.jsonl", linesOf(stepsFile), "\n", (line) => {
-    const step = rowIn<StepRecord>(line);
+    const step = rowIn<StepRow>(line);
     const episode = step && whole.get(step.episode);
     if (!step || !episode) return false;
     const steps = inFlight.get(step.episode) ?? [];
     inFlight.set(step.episode, steps);
-    if (steps.push(step) === episode.steps) {
+    if (steps.push(asStep(step)) === episode.steps) {
       count(episode, steps);
       inFlight.delete(step.episode);
     }
@@ -99,5 +100,8 @@ export async function recoverRun<Episode extends EpisodeRecord>(
       whole.has(format.episodeOf(piece) ?? -1),
     );
   }
-  return new Set(whole.keys());
+  for (const name of logs)
+    await sift(folder, name, linesOf(join(folder, name)), "\n", (line) =>
+      whole.has(rowIn(line)?.episode ?? -1),
+    );
 }

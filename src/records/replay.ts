@@ -5,9 +5,8 @@ import { InputError, messageOf } from "../core/errors.ts";
 import { Judged, judge } from "../core/judged.ts";
 import { isScored, type Rejection } from "../core/outcomes.ts";
 import type { StepRecord } from "../core/rows.ts";
-import type { OpenRun } from "./open-run.ts";
 import { readEpisodes, type StoredEpisode } from "./read-episodes.ts";
-import type { StoredWorld } from "./stored-world.ts";
+import { type Audit, needsPlugin, type OpenRun, type StoredRules } from "./stored-task.ts";
 
 export interface Mismatch {
   readonly episode: number;
@@ -41,6 +40,7 @@ export function forfeitIn(step: StepRecord): Rejection | undefined {
 }
 
 export function verdictOf(step: StepRecord): string {
+  if (step.isCall) return "";
   const { action, rejection = forfeitIn(step), superseded } = step;
   if (action !== null && !rejection) return `${action} was carried out`;
   if (rejection) return `Refused (${rejection.outcome}): ${rejection.message}`;
@@ -48,7 +48,7 @@ export function verdictOf(step: StepRecord): string {
 }
 
 /** The state after the step's action, if it had one. Throws what does not match. */
-function rejudge(stored: StoredWorld, episode: StoredEpisode, step: StepRecord): unknown {
+function rejudge(stored: StoredRules, episode: StoredEpisode, step: StepRecord): unknown {
   const { world } = stored;
   const state = stored.stateAt(episode, step);
   let judged: Judged<unknown, unknown> | undefined;
@@ -82,7 +82,11 @@ function rejudge(stored: StoredWorld, episode: StoredEpisode, step: StepRecord):
   return after;
 }
 
-function mismatchesOf(stored: StoredWorld, whole: StoredEpisode): Mismatch[] {
+function mismatchesOf(
+  rules: StoredRules | undefined,
+  audit: Audit | undefined,
+  whole: StoredEpisode,
+): Mismatch[] {
   const { episode, record, steps } = whole;
   const found: Mismatch[] = [];
   const attempt = (place: object, check: () => void): void => {
@@ -93,14 +97,18 @@ function mismatchesOf(stored: StoredWorld, whole: StoredEpisode): Mismatch[] {
     }
   };
   let last: unknown;
-  for (const step of steps)
-    attempt({ step: step.step }, () => (last = rejudge(stored, whole, step) ?? last));
+  if (rules)
+    for (const step of steps)
+      attempt({ step: step.step }, () => (last = rejudge(rules, whole, step) ?? last));
   attempt({}, () => {
     if (!record) return;
     if (record.steps !== steps.length)
       throw new Error(`has ${steps.length} of its ${record.steps} steps`);
-    if (found.length === 0 && isScored(record.outcome) && !stored.endsAsRecorded(whole, last))
+    if (found.length > 0 || !isScored(record.outcome)) return;
+    if (rules?.endsAsRecorded(whole, last) === false)
       throw new Error(`the rules do not give its outcome, ${record.outcome}`);
+    const flaw = audit?.(whole);
+    if (flaw !== undefined) throw new Error(flaw);
   });
   return found;
 }
@@ -111,6 +119,9 @@ export async function findEpisode({ folder }: OpenRun, number: number): Promise<
 }
 
 export async function replayRun(open: OpenRun, only?: StoredEpisode): Promise<ReplayResult> {
+  const { rules, openAudit } = open.task;
+  if (!rules && !openAudit) throw needsPlugin(open);
+  const audit = await openAudit?.();
   const result: ReplayResult = {
     episodes: 0,
     steps: 0,
@@ -121,7 +132,7 @@ export async function replayRun(open: OpenRun, only?: StoredEpisode): Promise<Re
   const damaged = (place: string): unknown =>
     result.unreadable.length < MAX_LISTED && result.unreadable.push(place);
   for await (const episode of only ? [only] : readEpisodes(open.folder, damaged)) {
-    const found = mismatchesOf(open.stored, episode);
+    const found = mismatchesOf(rules, audit, episode);
     result.episodes += 1;
     result.steps += episode.steps.length;
     result.mismatchCount += found.length;
@@ -130,14 +141,14 @@ export async function replayRun(open: OpenRun, only?: StoredEpisode): Promise<Re
   return result;
 }
 
-export function episodeInWords({ stored }: OpenRun, episode: StoredEpisode): string {
+export function episodeInWords({ task }: OpenRun, episode: StoredEpisode): string {
   const { record, steps } = episode;
   const shown = steps.map((step) =>
     [
       `Step ${step.step}`,
-      stored.world.draw(stored.stateAt(episode, step)),
+      task.rules?.world.draw(task.rules.stateAt(episode, step)) ?? step.prompt.at(-1)?.content,
       ...callsOf(step).map(({ reply }) => reply.replace(/^/gm, "  ")),
-      verdictOf(step) + (step.regret ? `; regret ${step.regret} ${stored.regretUnit}` : ""),
+      verdictOf(step) + (step.regret ? `; regret ${step.regret} ${task.regretUnit}` : ""),
     ].join("\n"),
   );
   return [...shown, `Outcome: ${record?.outcome ?? "unfinished"}`].join("\n\n");

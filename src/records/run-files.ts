@@ -4,13 +4,16 @@ import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { inputErrorAt, messageOf } from "../core/errors.ts";
 import { readText } from "../io/text.ts";
-import { RUN_FORMAT, type RunInfo } from "../runs/events.ts";
+import { RUN_FORMAT, type RunFile } from "./format.ts";
+
+export const pluginList = z.array(z.object({ name: z.string(), sha256: z.string() })).optional();
 
 const essentials = z.looseObject({
   format: z.int(),
   command: z.string(),
   settings: z.record(z.string(), z.unknown()),
   workingFolder: z.string(),
+  plugins: pluginList,
 });
 
 export type StoredRun = z.output<typeof essentials>;
@@ -60,11 +63,11 @@ export function finishedSummary(folder: string): object | undefined {
 /** The first thing that would make two runs' episodes incomparable. A server's model has only a name. */
 export function changeBetween(
   before: object,
-  now: RunInfo,
+  now: RunFile,
   taskKeys: readonly string[],
 ): string | undefined {
   const [first, second] = [before, now].map((run): Record<string, unknown> => {
-    const { model } = run as RunInfo;
+    const { model } = run as RunFile;
     return JSON.parse(JSON.stringify({ ...run, model: model?.sha256 ?? model?.name }));
   });
   return ["model", "promptVersion", "plannedEpisodes", ...taskKeys].find(
@@ -73,7 +76,7 @@ export function changeBetween(
 }
 
 /** Episodes played under other conditions must not be added to one run. */
-export function refuseChanges(folder: string, now: RunInfo, taskKeys: readonly string[]): void {
+export function refuseChanges(folder: string, now: RunFile, taskKeys: readonly string[]): void {
   const changed = changeBetween(readStoredRun(folder), now, taskKeys);
   if (changed)
     throw inputErrorAt(

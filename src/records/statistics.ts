@@ -40,7 +40,7 @@ export interface SampleSummary {
 const DIGITS = 4;
 
 /**
- * Values that are never negative, added an episode at a time. Steps of one episode are alike, so
+ * Values added an episode at a time. Steps of one episode are alike, so
  * the mean's interval treats episodes, not steps, as independent (a ratio estimator with Student's
  * t). With one value per episode that is the ordinary t interval.
  */
@@ -52,12 +52,15 @@ export class Sample {
   #nn = 0;
   #nSum = 0;
   #sumSum = 0;
+  /** While no value is negative, neither is the interval. */
+  #floor = 0;
 
   addGroup(values: readonly number[]): void {
     if (values.length === 0) return;
     let sum = 0;
     for (const value of values) {
       sum += value;
+      if (value < 0) this.#floor = -Infinity;
       const key = Number(value.toPrecision(DIGITS));
       this.#counts.set(key, (this.#counts.get(key) ?? 0) + 1);
     }
@@ -94,7 +97,7 @@ export class Sample {
     const residual = Math.max(0, this.#sumSum - 2 * mean * this.#nSum + mean ** 2 * this.#nn);
     const error = Math.sqrt((residual * groups) / (groups - 1)) / this.#n;
     const half = jStat.studentt.inv(0.975, groups - 1) * error;
-    return [Math.max(0, mean - half), mean + half];
+    return [Math.max(this.#floor, mean - half), mean + half];
   }
 }
 
@@ -102,5 +105,5 @@ export function increment<Key extends string>(
   counts: Partial<Record<Key, number>>,
   key: Key,
 ): void {
-  counts[key] = (counts[key] ?? 0) + 1;
+  counts[key] = (Object.hasOwn(counts, key) ? (counts[key] ?? 0) : 0) + 1;
 }

@@ -1,4 +1,4 @@
-import { isScored, type Outcome, SUCCESSES } from "../core/outcomes.ts";
+import { isScored, type Outcome } from "../core/outcomes.ts";
 import { type EpisodeRecord, type PhaseLatency, type StepRecord, stepMs } from "../core/rows.ts";
 import {
   type Interval,
@@ -9,7 +9,7 @@ import {
   type SampleSummary,
 } from "./statistics.ts";
 
-/** The figures of `summary.json` that every world has. Aborts and faults count in no rate. */
+/** The figures of `summary.json` that every task has. Aborts and faults count in no rate. */
 export interface Figures {
   readonly episodes: number;
   /** Episodes that were neither aborted nor ended by a fault. */
@@ -32,16 +32,34 @@ export interface Figures {
     readonly cached: number;
     readonly reply: number;
   };
+  /** The task's `figures`, over the episodes that gave each. */
+  readonly figures?: Readonly<Record<string, SampleSummary | RateSummary>>;
 }
 
-export function successOf(outcomes: Figures["outcomes"], scoredEpisodes: number): RateSummary {
-  return rateOf(
-    SUCCESSES.reduce((sum, outcome) => sum + (outcomes[outcome] ?? 0), 0),
-    scoredEpisodes,
-  );
+export function successOf({ successRate, scoredEpisodes }: Figures): RateSummary {
+  return rateOf(Math.round((successRate ?? 0) * scoredEpisodes), scoredEpisodes);
+}
+
+/** One of a task's `figures`: a mean of numbers, or a rate of truth values. */
+class OwnFigure {
+  readonly #values = new Sample();
+  #isRate = true;
+
+  add(value: number | boolean): void {
+    this.#isRate &&= typeof value === "boolean";
+    this.#values.addGroup([Number(value)]);
+  }
+
+  summary(): SampleSummary | RateSummary {
+    const sample = this.#values.summary();
+    const { count, mean } = sample;
+    return this.#isRate ? rateOf(Math.round((mean ?? 0) * count), count) : sample;
+  }
 }
 
 export class Tally {
+  readonly #successes: readonly Outcome[];
+  readonly #own = new Map<string, OwnFigure>();
   readonly #outcomes: Figures["outcomes"] = {};
   readonly #mistakes: Figures["mistakes"] = {};
   readonly #tokens = { calls: 0, prompt: 0, cached: 0, reply: 0 };
@@ -53,23 +71,35 @@ export class Tally {
   readonly #act = new Sample();
   #episodes = 0;
   #scored = 0;
+  #succeeded = 0;
   #unaidedSuccesses = 0;
   #answers = 0;
   #legalAnswers = 0;
 
-  add({ outcome }: EpisodeRecord, steps: readonly StepRecord[]): void {
+  constructor(successes: readonly Outcome[]) {
+    this.#successes = successes;
+  }
+
+  add({ outcome, figures = {} }: EpisodeRecord, steps: readonly StepRecord[]): void {
     this.#episodes += 1;
     increment(this.#outcomes, outcome);
     if (!isScored(outcome)) return;
     this.#scored += 1;
-    if (SUCCESSES.includes(outcome) && !steps.some((step) => step.firstRejection))
-      this.#unaidedSuccesses += 1;
+    if (this.#successes.includes(outcome)) {
+      this.#succeeded += 1;
+      if (!steps.some((step) => step.firstRejection)) this.#unaidedSuccesses += 1;
+    }
+    for (const [name, value] of Object.entries(figures)) {
+      const figure = this.#own.get(name) ?? new OwnFigure();
+      this.#own.set(name, figure);
+      figure.add(value);
+    }
 
     for (const step of steps) {
       const mistake = step.firstRejection ?? step.rejection;
       if (mistake) increment(this.#mistakes, mistake.reason);
       else if (step.action !== null || step.superseded !== undefined) this.#legalAnswers += 1;
-      this.#answers += 1;
+      if (!step.isCall) this.#answers += 1;
       for (const { tokens } of [step, ...(step.calls ?? [])]) {
         if (!tokens) continue;
         this.#tokens.calls += 1;
@@ -88,7 +118,8 @@ export class Tally {
   }
 
   figures(): Figures {
-    const success = successOf(this.#outcomes, this.#scored);
+    const success = rateOf(this.#succeeded, this.#scored);
+    const own = [...this.#own].map(([name, figure]) => [name, figure.summary()] as const);
     return {
       episodes: this.#episodes,
       scoredEpisodes: this.#scored,
@@ -109,6 +140,7 @@ export class Tally {
       },
       timeToFirstTokenMs: this.#firstToken.summary(),
       tokens: this.#tokens,
+      ...(own.length > 0 && { figures: Object.fromEntries(own) }),
     };
   }
 }

@@ -1,50 +1,17 @@
-import type { Device, ModelInfo } from "../core/model.ts";
-import type { EpisodeRecord, StepRecord } from "../core/rows.ts";
-import type { Figures } from "../records/tally.ts";
+import {
+  type CallRecord,
+  type EpisodeRecord,
+  isCallRecord,
+  type StepRecord,
+  type StepRow,
+} from "../core/rows.ts";
+import type { Measurements } from "../core/station.ts";
+import type { RunFile, RunSummary } from "../records/format.ts";
+import { RunFolder } from "../records/run-folder.ts";
 import type { CommonSettings } from "./settings.ts";
 
-/** The version of the run folder's layout. */
-export const RUN_FORMAT = 1;
-
-/** `run.json`. Each world adds its robot or engine. */
-export interface RunInfo {
-  readonly format: number;
-  readonly command: string;
-  readonly settings: CommonSettings;
-  readonly seed: number;
-  readonly packageVersion: string;
-  readonly promptVersion: number;
-  readonly model: ModelInfo | null;
-  readonly device: Device | null;
-  readonly plannedEpisodes: number;
-  readonly startedAt: string;
-  /** Where the settings' relative paths start. */
-  readonly workingFolder: string;
-  readonly host: {
-    readonly node: string;
-    readonly platform: string;
-    readonly cpu: string;
-    readonly cores: number;
-  };
-}
-
-/** `summary.json`. Each world adds figures of its own. */
-export interface RunSummary extends Figures {
-  readonly command: string;
-  readonly status: "finished" | "aborted" | "fault";
-  /** The cause, when the status is `fault`. */
-  readonly fault?: string;
-  readonly folder: string;
-  readonly policy: CommonSettings["policy"];
-  readonly guard: CommonSettings["guard"];
-  readonly model: string | null;
-  readonly device: Device["type"] | null;
-  readonly notices: readonly string[];
-  readonly plannedEpisodes: number;
-  readonly elapsedS: number;
-  /** The random policy on the same episodes, where the world asks for it. */
-  readonly randomBaseline?: this;
-}
+/** `run.json`. Each task adds fields of its own, such as its robot or engine. */
+export type RunInfo = RunFile<CommonSettings>;
 
 export interface Export {
   readonly file: string;
@@ -61,6 +28,8 @@ export type RunEvent =
   | { readonly type: "notice"; readonly message: string }
   /** The run's own episodes are done, and the random baseline starts. Its events are not sent. */
   | { readonly type: "baseline" }
+  /** A run or a sweep has a folder, which `soda resume` can finish from now on. */
+  | { readonly type: "folder"; readonly folder: string }
   | { readonly type: "start"; readonly run: RunInfo; readonly episodesDone: number }
   /** The machine entered a state: `reset`, `observe`, `orient`, `decide`, `act`, `halt`... */
   | { readonly type: "phase"; readonly episode: number; readonly phase: string }
@@ -70,11 +39,14 @@ export type RunEvent =
   /** The live page is being served. */
   | { readonly type: "watch"; readonly url: string }
   | { readonly type: "step"; readonly step: StepRecord }
+  /** In place of `step`, in a task that plays its own episodes. */
+  | { readonly type: "call"; readonly call: CallRecord }
   | {
       readonly type: "episode";
       readonly episode: EpisodeRecord;
       readonly steps: readonly StepRecord[];
       readonly export?: Export | undefined;
+      readonly logs?: Measurements["logs"];
       /** Draws the episode's start as text. */
       readonly draw: () => string;
     }
@@ -84,3 +56,25 @@ export type RunEvent =
 export type Sink = (event: RunEvent) => void;
 
 export type EpisodeEvent = Extract<RunEvent, { type: "episode" }>;
+
+export const eventOf = (row: StepRow): RunEvent =>
+  isCallRecord(row) ? { type: "call", call: row } : { type: "step", step: row };
+
+/** The sink that writes a run folder. An episode's row comes last, for it says that the rest is whole. */
+export function folderSink(folder: RunFolder): Sink {
+  return (event) => {
+    if (event.type === "step") folder.appendRows("steps.jsonl", [event.step]);
+    if (event.type === "call") folder.appendRows("steps.jsonl", [event.call]);
+    if (event.type === "episode") {
+      const { episode } = event.episode;
+      if (event.export) folder.append(event.export.file, event.export.text);
+      for (const [name, rows] of Object.entries(event.logs ?? {}))
+        folder.appendRows(
+          name,
+          rows.map((row) => ({ episode, ...row })),
+        );
+      folder.appendRows("episodes.jsonl", [event.episode]);
+    }
+    if (event.type === "end") folder.write("summary.json", event.summary);
+  };
+}

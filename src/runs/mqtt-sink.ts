@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { MqttLink } from "../io/mqtt/link.ts";
-import type { MqttSettings } from "../io/mqtt/settings.ts";
+import { type MqttSettings, withoutSecrets } from "../io/mqtt/settings.ts";
 import type { Sink } from "./events.ts";
+import type { Observer } from "./runtime.ts";
 import type { Supervisor } from "./supervisor.ts";
 
 const word = z
@@ -28,7 +29,8 @@ export async function openMqtt(
   url: string,
   settings: MqttSettings,
   supervisor: Supervisor,
-): Promise<{ link: MqttLink; sink: Sink }> {
+  emit: Sink,
+): Promise<Observer> {
   const prefix = settings.mqttTopic;
   const link = await MqttLink.open(url, settings, `${prefix}/status`);
   const obey = (text: string, retained: boolean): void => {
@@ -51,6 +53,13 @@ export async function openMqtt(
     throw error;
   }
 
+  link.onChange((connected) => {
+    const message = connected
+      ? "the MQTT broker is back"
+      : `lost the MQTT broker at ${withoutSecrets(url)}; until it is back nothing is published, and no stop or pause can arrive through it`;
+    emit({ type: "notice", message });
+  });
+
   const progress = { episodes: 0, plannedEpisodes: 0 };
   const sink: Sink = (event) => {
     if (event.type === "start")
@@ -59,6 +68,7 @@ export async function openMqtt(
         plannedEpisodes: event.run.plannedEpisodes,
       });
     if (event.type === "step") link.publish(`${prefix}/steps`, event.step);
+    if (event.type === "call") link.publish(`${prefix}/steps`, event.call);
     if (event.type === "episode") {
       link.publish(`${prefix}/episodes`, event.episode);
       progress.episodes += 1;
@@ -70,5 +80,5 @@ export async function openMqtt(
       link.setStatus({ state: event.summary.status, fault: event.summary.fault, ...progress });
     }
   };
-  return { link, sink };
+  return { broker: link, sink, close: () => link.close() };
 }

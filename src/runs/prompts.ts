@@ -1,11 +1,13 @@
-/** A user's own wording in place of a world's. The world still parses and judges every reply. */
+/** A user's own wording in place of a task's. The task still parses and judges every reply. */
+
 import { z } from "zod";
 import type { Message } from "../core/contracts.ts";
 import { at, inputErrorAt, type Place } from "../core/errors.ts";
 import { readDocument } from "../io/document.ts";
 import { knownKeys, parseFields } from "../io/fields.ts";
 import { readText } from "../io/text.ts";
-import type { Task } from "./task.ts";
+import type { Loop } from "./loop.ts";
+import { shownOf } from "./plugins/world.ts";
 
 const wording = z.string({ error: "expected text; quote it if it starts with {{" }).trim();
 const promptsSchema = z.strictObject({
@@ -71,19 +73,14 @@ function reword(
   ];
 }
 
-export function withPrompts<State, Action, Facts extends object, Score extends object>(
-  task: Task<State, Action, Facts, Score>,
-  file: string,
-): Task<State, Action, Facts, Score> {
+export function withPrompts(loop: Loop, file: string): Loop {
   const { prompts, placeOf } = readPrompts(file);
-  const { world, isDialogue, withheld = [] } = task;
-  const fieldsOf = (state: State): Values => ({
+  const { world, plan, task } = loop;
+  const fieldsOf = (state: unknown): Values => ({
     drawing: world.draw(state),
-    ...Object.fromEntries(
-      Object.entries(world.record(state)).filter(([key]) => !withheld.includes(key)),
-    ),
+    ...shownOf(world.record(state), task.withheld ?? []),
   });
-  const sample = fieldsOf(task.setup(0).start);
+  const sample = fieldsOf(loop.startOf({ episode: 0, cue: plan.schedule?.next([], 0) }));
   for (const key of ["system", "user"] as const) {
     try {
       fill(prompts[key] ?? "", { observation: "", ...sample });
@@ -94,18 +91,23 @@ export function withPrompts<State, Action, Facts extends object, Score extends o
   if (prompts.user !== undefined && `${prompts.system}${prompts.user}`.search(PLACEHOLDER) < 0)
     throw inputErrorAt(placeOf("user"), "shows the model no state; add {{observation}}");
   return {
-    ...task,
+    ...loop,
     world: {
       ...world,
-      describe: (state) => reword(world.describe(state), prompts, fieldsOf(state), isDialogue),
+      describe: (state) => reword(world.describe(state), prompts, fieldsOf(state), task.isDialogue),
     },
-    longestPrompt: reword(task.longestPrompt, prompts, sample, isDialogue),
-    about: { ...task.about, prompts },
-    notices: (model) => [
-      ...task.notices(model),
-      ...(model?.trainedFor.world === undefined
-        ? []
-        : [`${model.name} was trained on the built-in prompts; expect others to confuse it`]),
-    ],
+    plan: {
+      ...plan,
+      ...(plan.longestPrompt && {
+        longestPrompt: reword(plan.longestPrompt, prompts, sample, task.isDialogue),
+      }),
+      about: { ...plan.about, prompts },
+      modelNotices: (model) => [
+        ...(plan.modelNotices?.(model) ?? []),
+        ...(model.trainedFor.world === undefined
+          ? []
+          : [`${model.name} was trained on the built-in prompts; expect others to confuse it`]),
+      ],
+    },
   };
 }

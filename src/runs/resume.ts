@@ -1,22 +1,35 @@
 import { join } from "node:path";
 import { inputErrorAt } from "../core/errors.ts";
+import type { RunSummary } from "../records/format.ts";
 import { readStoredRun } from "../records/run-files.ts";
-import { commandNamed } from "../tasks/registry.ts";
-import { type Launch, withInputsFrom } from "./launch.ts";
+import { type LaunchFile, withInputsFrom } from "./launch.ts";
+import { Registry } from "./plugins/registry.ts";
+import { runLaunch } from "./run.ts";
+import type { RunOptions, Runtime } from "./runtime.ts";
 
-/** The launch that a run folder records, to be run again with `resume`. */
-export function readResume(folder: string): Launch {
-  const { command: name, settings, workingFolder, continuedFrom } = readStoredRun(folder);
+/** The launch that a run folder records. Its plug-ins must be among those that the caller loaded. */
+function readResume(folder: string, known: Registry): LaunchFile {
+  const recorded = readStoredRun(folder);
+  const { command, settings, workingFolder, continuedFrom, plugins } = recorded;
   const file = join(folder, "run.json");
   if (continuedFrom !== undefined)
     throw inputErrorAt({ file }, "comes from `soda replay --from-step`; run that again instead");
-  const command = commandNamed(name, { file });
+  const registry = known.asRecorded(plugins, { file: folder });
+  const task = registry.task(command, { file });
   return {
-    command,
-    settings: {
-      ...Object.fromEntries(withInputsFrom(workingFolder, command, settings)),
-      out: folder,
-    },
+    registry,
+    task,
+    recorded,
+    settings: { ...withInputsFrom(workingFolder, task, settings), out: folder },
     origin: { placeOf: (path) => ({ file: `${file}, settings.${path.join(".")}` }) },
   };
+}
+
+export async function resumeRun(
+  runtime: Runtime,
+  folder: string,
+  options?: RunOptions,
+): Promise<RunSummary> {
+  const launch = readResume(folder, runtime.registry);
+  return runLaunch({ ...runtime, registry: launch.registry }, launch, options, true);
 }

@@ -1,9 +1,11 @@
 import { availableParallelism, cpus } from "node:os";
 import type { Device, ModelInfo } from "../core/model.ts";
 import { PACKAGE_VERSION } from "../io/package.ts";
-import { RUN_FORMAT, type RunInfo } from "./events.ts";
-import { type CommonSettings, storable } from "./settings.ts";
-import type { Task } from "./task.ts";
+import { RUN_FORMAT } from "../records/format.ts";
+import type { RunInfo } from "./events.ts";
+import { successesOf } from "./plugins/stored.ts";
+import type { Prepared } from "./prepare.ts";
+import type { CommonSettings } from "./settings.ts";
 
 export function describeHost(): RunInfo["host"] {
   return {
@@ -14,38 +16,26 @@ export function describeHost(): RunInfo["host"] {
   };
 }
 
-type RunModel = { readonly info: ModelInfo; readonly device?: Device } | undefined;
-
 /** The contents of `run.json`. A queued run has a model, but no device of its own. */
-export function describeStudy<Settings extends { readonly seed: number }>(
-  { name, promptVersion }: { readonly name: string; readonly promptVersion: number },
-  plannedEpisodes: number,
-  settings: Settings,
-  model: RunModel,
-  about: object = {},
-): Omit<RunInfo, "settings"> & { readonly settings: Settings } {
+export function describeRun(
+  { task, registry: { plugins }, settings, storable, about, episodes }: Prepared,
+  model: { readonly info: ModelInfo; readonly device?: Device } | undefined,
+): RunInfo {
   return {
     format: RUN_FORMAT,
-    command: name,
-    settings,
+    command: task.name,
+    settings: storable as CommonSettings,
     seed: settings.seed,
     packageVersion: PACKAGE_VERSION,
-    promptVersion,
+    promptVersion: task.promptVersion ?? 1,
     model: model?.info ?? null,
     device: model?.device ?? null,
+    ...(plugins.length > 0 && { plugins }),
+    successes: successesOf(task),
     ...about,
-    plannedEpisodes,
+    plannedEpisodes: episodes,
     startedAt: new Date().toISOString(),
     workingFolder: process.cwd(),
     host: describeHost(),
   };
-}
-
-/** The same for a task of the loop. */
-export function describeRun<State, Action, Facts extends object>(
-  { world, about, episodes }: Task<State, Action, Facts, object>,
-  settings: CommonSettings,
-  model: RunModel,
-): RunInfo {
-  return describeStudy(world, episodes, storable(settings), model, about);
 }

@@ -1,46 +1,75 @@
+/** One run of any task: it opens what the run needs, and has the episodes played into a folder. */
+
 import { join, resolve } from "node:path";
 import { messageOf } from "../core/errors.ts";
+import { isScored } from "../core/outcomes.ts";
 import { Resources } from "../core/resources.ts";
-import type { DownloadOptions } from "../llm/llama/download.ts";
-import { mismatchNotices, openModel } from "../llm/open.ts";
-import { finishedSummary, holdsRun, refuseChanges } from "../records/run-files.ts";
+import { asStep, type EpisodeRecord, elapsedMs, type StepRecord } from "../core/rows.ts";
+import { headingOf, type RunSummary } from "../records/format.ts";
+import { recoverRun } from "../records/recover.ts";
+import { finishedSummary, holdsRun } from "../records/run-files.ts";
 import { LOGS, RunFolder, refuseExistingRun } from "../records/run-folder.ts";
-import { playBatch, type Worker } from "./batch.ts";
-import type { RunSummary, Sink } from "./events.ts";
-import {
-  describeModel,
-  handOut,
-  idleCoreNotices,
-  isHandedOut,
-  refuseHandingOut,
-} from "./queue/hand-out.ts";
-import { describeRun } from "./run-info.ts";
-import { playAndScore } from "./score-run.ts";
-import { type CommonSettings, usesModel } from "./settings.ts";
-import { type Confirm, Supervisor, siteOf } from "./supervisor.ts";
-import type { Task } from "./task.ts";
+import { recount, Scoreboard } from "../records/scoreboard.ts";
+import { Agenda, playAll } from "./agenda.ts";
+import { folderSink, type Sink } from "./events.ts";
+import { refuseHandingOut } from "./hand-out.ts";
+import { openParts } from "./open.ts";
+import { openRun } from "./plugins/stored.ts";
+import { type Launch, type Prepared, prepareRun } from "./prepare.ts";
+import type { RunOptions, Runtime } from "./runtime.ts";
+import { Supervisor } from "./supervisor.ts";
 
-export interface RunOptions extends Pick<DownloadOptions, "onDownload"> {
-  /** Aborting stops the run cleanly. It still resolves, with the status `aborted`. */
-  readonly signal?: AbortSignal | undefined;
-  readonly onEvent?: Sink | undefined;
-  /** Asked before a real arm travels, and to end a pause. */
-  readonly confirm?: Confirm | undefined;
+/** The same episodes with the random policy, in this process, as a run of its own inside the folder. */
+function playBaseline(
+  runtime: Runtime,
+  prepared: Prepared,
+  folder: string,
+  signal: AbortSignal,
+): Promise<RunSummary> {
+  const out = join(folder, "baseline");
+  const changes = {
+    policy: "random",
+    model: undefined,
+    body: undefined,
+    mqtt: undefined,
+    watch: false,
+    queue: undefined,
+    processes: 1,
+    out,
+  };
+  const policy = prepared.registry.policies.get("random") ?? prepared.policy;
+  return runPrepared(
+    runtime,
+    {
+      ...prepared,
+      policy,
+      usesModel: false,
+      loop: prepared.loop && { ...prepared.loop, body: undefined },
+      settings: { ...prepared.settings, ...changes },
+      storable: { ...prepared.storable, ...changes },
+    },
+    { signal },
+    holdsRun(out),
+  );
 }
 
-/** Bad input rejects before the run folder exists. After that, the summary's status tells. With `resume`, `out` is a run to finish. */
-export async function runTask<State, Action, Facts extends object, Score extends object>(
-  task: Task<State, Action, Facts, Score>,
-  settings: CommonSettings,
-  { signal, onEvent, confirm, onDownload }: RunOptions = {},
+/**
+ * Bad input rejects before the run folder exists. After that, the summary's status tells. With
+ * `resume`, `out` is a run to finish.
+ */
+export async function runPrepared(
+  runtime: Runtime,
+  prepared: Prepared,
+  options: RunOptions = {},
   resume = false,
-): Promise<RunSummary & Score> {
+): Promise<RunSummary> {
+  const { settings, task, plan, loop } = prepared;
+  const { signal, onEvent, confirm } = options;
   const { out } = settings;
-  if (out !== undefined && !resume) refuseExistingRun(out);
-  const finished = resume && out !== undefined && finishedSummary(out);
-  if (finished) return finished as RunSummary & Score;
-  refuseHandingOut(task, settings);
-  const inFlight = isHandedOut(settings) ? 0 : Math.min(settings.parallel, task.episodes);
+  const resumed = resume ? out : undefined;
+  const ownFiles = [...(loop?.plan.logs ?? []), loop?.plan.episodeFile?.file ?? []].flat();
+  if (out !== undefined && !resume) refuseExistingRun(out, ownFiles);
+  refuseHandingOut(prepared);
   const sinks: Sink[] = onEvent ? [onEvent] : [];
   const emit: Sink = (event) => {
     for (const sink of sinks) sink(event);
@@ -55,96 +84,108 @@ export async function runTask<State, Action, Facts extends object, Score extends
   const resources = new Resources();
 
   try {
-    const opening = { signal, onDownload };
-    const local =
-      usesModel(settings) && !isHandedOut(settings)
-        ? resources.keep(await openModel(settings, task.longestPrompt, inFlight, opening))
-        : undefined;
-    const model =
-      usesModel(settings) && !local
-        ? await describeModel(settings, task.longestPrompt, opening)
-        : local;
-    const run = describeRun(task, settings, model);
-    const taskKeys = Object.keys(task.about);
-    if (resume && out !== undefined) refuseChanges(out, run, taskKeys);
-    const notices = [
-      ...(model?.notices ?? []),
-      ...(model ? mismatchNotices(model.info, task.world) : []),
-      ...task.notices(model?.info),
-      ...idleCoreNotices(run),
-    ];
-    for (const message of notices) emit({ type: "notice", message });
-    const mqtt =
-      settings.mqtt === undefined
-        ? undefined
-        : await (await import("./mqtt-sink.ts")).openMqtt(settings.mqtt, settings, supervisor);
-    if (mqtt) sinks.push(mqtt.sink);
-    const surroundings = siteOf(supervisor, emit, mqtt && resources.keep(mqtt.link));
-    const elsewhere = isHandedOut(settings)
-      ? resources.keep(await handOut(settings, { run, taskKeys }, supervisor.signal))
-      : undefined;
-    const live = settings.watch
-      ? resources.keep(
-          await new (await import("../viewer/live.ts")).LivePage(supervisor).listen(
-            settings.watchPort,
-          ),
-        )
-      : undefined;
-    const workers: Worker<State, Action>[] = [];
-    for (let i = 0; i < inFlight; i++) {
-      const lane = resources.keep(await task.openLane(surroundings));
-      if (lane.sink) sinks.push(lane.sink);
-      const session = local?.sessions[i];
-      workers.push({ lane, session: session && live && i === 0 ? live.follow(session) : session });
-    }
-    const folder = resources.keep(new RunFolder(out, task.world.name, resume ? [] : LOGS));
-    if (!resume) folder.writeJson("run.json", run);
-    sinks.unshift((event) => folder.write(event));
-
-    const path = resolve(folder.path);
-    const baseline = settings.policy === "random" ? undefined : task.baseline;
-    const forRandom = {
-      ...settings,
-      policy: "random",
-      model: undefined,
-      mqtt: undefined,
-      watch: false,
-      queue: undefined,
-      processes: 1,
-      out: join(path, "baseline"),
-    } as const;
-    const name = model?.info.name;
-    const summary = await playAndScore({
-      task,
-      settings,
-      run,
-      resume,
-      emit,
+    if (resumed !== undefined && finishedSummary(resumed))
+      return {
+        ...(await recount(await openRun(resumed, prepared.registry))),
+        ...finishedSummary(resumed),
+      };
+    let folder =
+      resumed === undefined ? undefined : resources.keep(new RunFolder(resumed, task.name));
+    const opened = await openParts(runtime, prepared, {
       supervisor,
-      player: name ?? settings.policy,
-      heading: { folder: path, model: name ?? null, device: run.device?.type ?? null, notices },
-      async play(batch) {
-        if (live) {
-          await live.show(path, workers[0]?.lane.outline);
-          sinks.push((event) => live.take(event));
-          emit({ type: "watch", url: live.url });
-        }
-        return elsewhere?.play(batch) ?? playBatch(batch, workers);
-      },
-      playBaseline:
-        baseline &&
-        (() =>
-          runTask(baseline, forRandom, { signal: supervisor.signal }, holdsRun(forRandom.out))),
+      emit,
+      resources,
+      resumed,
+      options,
     });
-    try {
-      emit({ type: "end", summary });
-    } catch (error) {
-      return { ...summary, status: "fault", fault: summary.fault ?? messageOf(error) };
+    if (!folder) {
+      folder = resources.keep(new RunFolder(out, task.name));
+      // Another process may have started a run here since we looked.
+      refuseExistingRun(folder.path, ownFiles);
+      folder.write("run.json", opened.run);
     }
-    return summary;
+    const path = resolve(folder.path);
+    emit({ type: "folder", folder: path });
+    sinks.unshift(folderSink(folder));
+    sinks.push(...opened.observers.map(({ sink }) => sink));
+
+    const stored = await openRun(path, prepared.registry);
+    const agenda = new Agenda(prepared.episodes, plan.schedule);
+    for (const [name, value] of Object.entries(plan.files ?? {})) folder.write(name, value);
+    const scoreboard = await Scoreboard.of(stored);
+    const count = (record: EpisodeRecord, steps: readonly StepRecord[]): void => {
+      scoreboard.add(record, steps);
+      if (isScored(record.outcome)) agenda.finish(record);
+    };
+    if (resume) await recoverRun(path, loop?.plan.episodeFile, loop?.plan.logs ?? [], count);
+    else for (const name of LOGS) folder.append(name, "");
+    emit({ type: "start", run: opened.run, episodesDone: scoreboard.episodes });
+    for (const observer of opened.observers) await observer.begin?.(stored, opened.station);
+
+    const since = performance.now();
+    let fault = await playAll(agenda, opened.places, supervisor, (played, job) => {
+      const episode = job.cue === undefined ? played.episode : { ...played.episode, cue: job.cue };
+      const steps = played.steps.map(asStep);
+      count(episode, steps);
+      emit({
+        type: "episode",
+        ...played,
+        episode,
+        steps,
+        draw: () => loop?.world.draw(loop.startOf(job)) ?? "",
+      });
+    });
+    const elapsedS = Math.round(elapsedMs(since)) / 1000;
+    const figures = scoreboard.figures();
+    let isWhole = figures.scoredEpisodes === agenda.episodes;
+    let randomBaseline: RunSummary | undefined;
+    const summary = (): RunSummary => ({
+      ...headingOf(opened.run),
+      status: fault !== undefined ? "fault" : isWhole ? "finished" : "aborted",
+      ...(fault !== undefined && { fault }),
+      folder: path,
+      notices: opened.notices,
+      plannedEpisodes: agenda.episodes,
+      elapsedS,
+      ...figures,
+      ...(randomBaseline && { randomBaseline }),
+    });
+    const orFault = async (work: () => void | Promise<void>): Promise<void> => {
+      try {
+        await work();
+      } catch (error) {
+        fault ??= messageOf(error);
+      }
+    };
+    await orFault(async () => {
+      for (const [name, value] of Object.entries((await plan.closingFiles?.(path)) ?? {}))
+        folder.write(name, value);
+      if (
+        !isWhole ||
+        fault !== undefined ||
+        !loop?.plan.hasBaseline ||
+        settings.policy === "random"
+      )
+        return;
+      emit({ type: "baseline" });
+      randomBaseline = await playBaseline(runtime, prepared, path, supervisor.signal);
+      isWhole = randomBaseline.status === "finished";
+      fault = randomBaseline.fault && `random baseline, ${randomBaseline.fault}`;
+    });
+    await orFault(() => emit({ type: "end", summary: summary() }));
+    return summary();
   } finally {
     signal?.removeEventListener("abort", stop);
     stop();
     await resources.close();
   }
+}
+
+export async function runLaunch(
+  runtime: Runtime,
+  launch: Launch,
+  options?: RunOptions,
+  resume = false,
+): Promise<RunSummary> {
+  return runPrepared(runtime, await prepareRun(runtime.registry, launch), options, resume);
 }

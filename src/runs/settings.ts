@@ -21,11 +21,8 @@ export const queueUrl = (): z.ZodString =>
     "expected a URL like redis://host:6379",
   );
 
-export const commonSettings = {
-  policy: setting(oneOf(["model", "chain", "solver", "random"]).default("model"), {
-    value: "name",
-    text: "who decides: model, chain (the model, one stage at a time), solver or random",
-  }),
+/** Only a task of rules has these: they are about the loop that asks for an action and judges it. */
+export const loopSettings = {
   guard: setting(oneOf(["strict", "retry", "constrained"]).default("strict"), {
     value: "name",
     text: "what follows an illegal answer: strict, retry or constrained",
@@ -34,12 +31,40 @@ export const commonSettings = {
     value: "n",
     text: "further tries per step under the retry guard",
   }),
-  ...modelSettings,
   prompts: setting(text().optional(), {
     value: "file",
     text: "replace the prompts: YAML or JSON, or a system prompt as text",
     input: true,
   }),
+  body: setting(text().optional(), {
+    value: "name",
+    text: "a plug-in's body, which carries out each action",
+  }),
+  maxSteps: setting(whole(1, 1_000_000).optional(), {
+    value: "n",
+    text: "step limit of an episode (default: the task's own)",
+  }),
+  maxVisits: setting(whole(2, 1_000_000).default(3), {
+    value: "n",
+    text: "reaching one state this often is a repeated loop",
+  }),
+  episodeTimeout: setting(decimal(0.001, 7 * DAY_S).default(DAY_S), {
+    value: "seconds",
+    text: "time allowed for one episode",
+  }),
+};
+
+export const commonSettings = {
+  episodes: setting(whole(1, MAX_EPISODES).optional(), {
+    value: "n",
+    text: "how many episodes to play (default: the task's own number)",
+  }),
+  policy: setting(text().default("model"), {
+    value: "name",
+    text: "who decides: model, chain (the model, one stage at a time), solver, random, or a plug-in's policy",
+  }),
+  ...loopSettings,
+  ...modelSettings,
   seed: seedSetting,
   parallel: setting(whole(1, 256).default(1), { value: "n", text: "episodes in flight" }),
   processes: setting(whole(1, 256).default(1), {
@@ -50,9 +75,9 @@ export const commonSettings = {
     value: "seconds",
     text: "time allowed for one decision",
   }),
-  episodeTimeout: setting(decimal(0.001, 7 * DAY_S).default(DAY_S), {
+  pluginTimeout: setting(decimal(0.001, DAY_S).default(10), {
     value: "seconds",
-    text: "time allowed for one episode",
+    text: "time for which one call of a plug-in may block the process",
   }),
   out: setting(text().optional(), {
     value: "folder",
@@ -73,10 +98,6 @@ export const commonSettings = {
 };
 
 export type CommonSettings = z.output<z.ZodObject<typeof commonSettings>>;
-
-export function usesModel({ policy }: Pick<CommonSettings, "policy">): boolean {
-  return policy === "model" || policy === "chain";
-}
 
 /** Checked settings, without the credentials that their URLs may hold. */
 export function storable<Settings extends { mqtt?: unknown; queue?: unknown }>(

@@ -127,7 +127,7 @@ export class Supervisor {
   }
 }
 
-export function siteOf(supervisor: Supervisor, emit: Sink, broker?: Broker): Surroundings {
+export function surroundingsOf(supervisor: Supervisor, emit: Sink, broker?: Broker): Surroundings {
   return {
     broker,
     isAttended: supervisor.isAttended,

@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { packagePath } from "../io/package.ts";
-import type { CityPageData } from "./city-view.ts";
+import type { PageData } from "./view.ts";
 
 /** One file that loads nothing. Data is JSON with no `<`, and only our own script may run. */
-export function pageHtml(data: CityPageData): string {
+export function pageHtml(data: PageData): string {
   const asset = (name: string): string => readFileSync(packagePath(`dist/page/${name}`), "utf8");
   const script = asset("main.js");
   const hash = createHash("sha256").update(script).digest("base64");

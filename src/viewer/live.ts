@@ -1,4 +1,5 @@
 /** `--watch`. The page asks for what it shows, so nothing is ever queued for a slow browser. */
+
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
@@ -7,9 +8,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { InputError, messageOf } from "../core/errors.ts";
 import type { ModelSession } from "../core/model.ts";
 import type { StepRecord } from "../core/rows.ts";
-import { type OpenRun, openRun } from "../records/open-run.ts";
+import type { Station } from "../core/station.ts";
+import type { RunSummary } from "../records/format.ts";
 import { readEpisodes, type StoredEpisode } from "../records/read-episodes.ts";
-import type { RunEvent, RunSummary } from "../runs/events.ts";
+import type { OpenRun } from "../records/stored-task.ts";
+import type { Sink } from "../runs/events.ts";
+import type { Observer } from "../runs/runtime.ts";
 import type { Supervisor } from "../runs/supervisor.ts";
 import { pageHtml } from "./html.ts";
 import { RunViewBuilder } from "./run-view.ts";
@@ -20,7 +24,7 @@ const REPLY_CHARACTERS = 8000;
 /** Time for a page that is open to fetch the last figures. */
 const LINGER_MS = 700;
 
-export class LivePage {
+export class LivePage implements Observer {
   readonly #server = createServer((request, response) => {
     this.#answer(request, response).catch((error: unknown) =>
       response.writeHead(500).end(messageOf(error)),
@@ -29,6 +33,7 @@ export class LivePage {
   /** Other pages cannot guess it, and so can neither read nor stop the run. */
   readonly #secret = randomUUID();
   readonly #supervisor: Supervisor;
+  readonly #emit: Sink;
   #shown: { open: OpenRun; builder: RunViewBuilder } | undefined;
   #arm: (() => Now["arm"]) | undefined;
   #step: StepRecord | undefined;
@@ -37,7 +42,8 @@ export class LivePage {
   #ending: RunSummary["status"] | undefined;
   #askedAt = -Infinity;
 
-  constructor(supervisor: Supervisor) {
+  constructor(supervisor: Supervisor, emit: Sink) {
+    this.#emit = emit;
     this.#supervisor = supervisor;
   }
 
@@ -53,15 +59,15 @@ export class LivePage {
   }
 
   /** Starts from what the folder already holds. */
-  async show(folder: string, arm: (() => Now["arm"]) | undefined): Promise<void> {
-    const open = await openRun(folder);
-    const builder = new RunViewBuilder(open, LIMITS);
-    for await (const episode of readEpisodes(folder)) {
+  async begin(open: OpenRun, station: Station<unknown, unknown> | undefined): Promise<void> {
+    const builder = await RunViewBuilder.of(open, LIMITS);
+    for await (const episode of readEpisodes(open.folder)) {
       builder.add(episode);
       this.#episodesDone += 1;
     }
     this.#shown = { open, builder };
-    this.#arm = arm;
+    this.#arm = () => station?.outline?.();
+    this.#emit({ type: "watch", url: this.url });
   }
 
   /** The session whose replies the page shows as they are written. */
@@ -77,21 +83,21 @@ export class LivePage {
     };
   }
 
-  take(event: RunEvent): void {
+  readonly sink: Sink = (event) => {
     if (event.type === "step") this.#step = event.step;
     if (event.type === "end") this.#ending = event.summary.status;
     if (event.type !== "episode") return;
     const record = event.episode as StoredEpisode["record"];
     this.#shown?.builder.add({ episode: event.episode.episode, record, steps: event.steps });
     this.#episodesDone += 1;
-  }
+  };
 
   async close(): Promise<void> {
     if (performance.now() - this.#askedAt < LINGER_MS) await sleep(LINGER_MS);
     this.#server.close().closeAllConnections();
   }
 
-  #now({ stored, run }: OpenRun): Now {
+  #now({ task, run }: OpenRun): Now {
     const step = this.#step;
     const { state, request } = this.#supervisor.status;
     const whole = step && { episode: step.episode, record: undefined, steps: [step] };
@@ -100,7 +106,7 @@ export class LivePage {
       hasEnded: this.#ending !== undefined,
       episodesDone: this.#episodesDone,
       reply: this.#reply || (step?.reply ?? ""),
-      picture: whole && stored.pictureOf(stored.stateAt(whole, step), step),
+      picture: whole && task.pictureOf(whole, step),
       arm: this.#arm?.(),
     };
   }

@@ -1,12 +1,15 @@
 /** Turns a run's episodes, one at a time and in bounded space, into what the page shows. */
-import { isScored, type Outcome, SUCCESSES } from "../core/outcomes.ts";
+
+import { isScored, type Outcome } from "../core/outcomes.ts";
+import type { Table } from "../core/picture.ts";
 import { type StepRecord, stepMs } from "../core/rows.ts";
-import { meanFigure, summaryFigures } from "../records/figures.ts";
-import { type OpenRun, Recount } from "../records/open-run.ts";
+import { meanFigure } from "../records/figures.ts";
+import type { RunSummary } from "../records/format.ts";
 import type { StoredEpisode } from "../records/read-episodes.ts";
 import { callsOf, forfeitIn, verdictOf } from "../records/replay.ts";
-import type { RunSummary } from "../runs/events.ts";
-import type { EpisodeRow, LatencyPoint, RunView, StepView, Table } from "./view.ts";
+import { Scoreboard } from "../records/scoreboard.ts";
+import type { OpenRun } from "../records/stored-task.ts";
+import type { EpisodeRow, LatencyPoint, RunView, StepView } from "./view.ts";
 
 export interface ViewLimits {
   /** Of steps, for failures and again for the rest. */
@@ -19,8 +22,6 @@ export interface ViewLimits {
 const MAX_POINTS = 4000;
 
 const rounded = (value: number): number => Number(value.toPrecision(4));
-const isFailure = (outcome: Outcome | undefined): boolean =>
-  outcome === undefined || !SUCCESSES.includes(outcome);
 
 function phaseTable(summary: RunSummary): Table {
   const { observe, orient, decide, act } = summary.phaseLatencyMs;
@@ -48,7 +49,7 @@ function phaseTable(summary: RunSummary): Table {
 export class RunViewBuilder {
   readonly #open: OpenRun;
   readonly #limits: ViewLimits;
-  readonly #recount: Recount;
+  readonly #scoreboard: Scoreboard;
   readonly #texts = new Map<string, number>();
   readonly #steps: Record<number, StepView[]> = {};
   readonly #sample: StoredEpisode[] = [];
@@ -60,19 +61,23 @@ export class RunViewBuilder {
   #stride = 1;
   #stepCount = 0;
 
-  constructor(open: OpenRun, limits: ViewLimits) {
+  private constructor(open: OpenRun, limits: ViewLimits, scoreboard: Scoreboard) {
     this.#open = open;
     this.#limits = limits;
-    this.#recount = new Recount(open);
+    this.#scoreboard = scoreboard;
+  }
+
+  static async of(open: OpenRun, limits: ViewLimits): Promise<RunViewBuilder> {
+    return new RunViewBuilder(open, limits, await Scoreboard.of(open));
   }
 
   add(whole: StoredEpisode): void {
     const { episode, record, steps } = whole;
-    this.#recount.add(whole);
+    if (record) this.#scoreboard.add(record, steps);
     for (const step of steps) this.#plot(step);
     if (record && isScored(record.outcome) && steps[0] && this.#sample.length < this.#limits.sample)
       this.#sample.push({ ...whole, steps: [steps[0]] });
-    const failed = isFailure(record?.outcome);
+    const failed = this.#isFailure(record?.outcome);
     const kind = this.#kinds[failed ? "failures" : "others"];
     if (++kind.count > this.#limits.rows) return;
     const details = [record?.task, record?.map, record?.puzzle, record?.message ?? record?.reason];
@@ -99,12 +104,12 @@ export class RunViewBuilder {
   }
 
   async view(notices: readonly string[] = []): Promise<RunView> {
-    const { name, run, command, stored } = this.#open;
-    const summary = this.#recount.summary();
+    const { name, run, task } = this.#open;
+    const summary = this.#scoreboard.summary();
     const { failures, others } = this.#kinds;
     const rows = [...failures.rows, ...others.rows];
     const player = run.model
-      ? `${run.model.name}${summary.policy === "chain" ? " in the prompt chain" : ""} on ${run.device?.name ?? "workers"}, guard ${summary.guard}, temperature ${run.settings.temperature}`
+      ? `${run.model.name}${summary.policy === "chain" ? " in the prompt chain" : ""} on ${run.device?.name ?? "workers"},${run.settings.guard ? ` guard ${run.settings.guard},` : ""} temperature ${run.settings.temperature}`
       : `the ${summary.policy} policy`;
     return {
       name,
@@ -113,18 +118,22 @@ export class RunViewBuilder {
         ...(summary.status === "finished"
           ? []
           : ["This run is unfinished. The figures cover the episodes that ended."]),
+        ...task.notices,
         ...summary.notices,
         ...notices,
       ],
-      figures: summaryFigures(summary, command.figures(summary)).filter(
-        ([label]) => label !== "Run folder" && label !== "Outcomes",
-      ),
-      outcomes: Object.entries(summary.outcomes).map(([outcome, count]) => ({
+      figures: task
+        .figures(summary)
+        .filter(([label]) => label !== "Run folder" && label !== "Outcomes"),
+      outcomes: Object.entries(summary.outcomes).map(([outcome, count = 0]) => ({
         outcome,
         count,
-        failed: isFailure(outcome as Outcome),
+        failed: this.#isFailure(outcome),
       })),
-      yardsticks: this.#sample.length > 0 ? await stored.yardsticks(summary, this.#sample) : [],
+      panels:
+        this.#limits.sample > 0 && summary.scoredEpisodes > 0
+          ? await task.panels(summary, this.#sample)
+          : [],
       phases: phaseTable(summary),
       points: this.#points,
       stride: this.#stride,
@@ -136,6 +145,10 @@ export class RunViewBuilder {
       steps: this.#steps,
       texts: [...this.#texts.keys()],
     };
+  }
+
+  #isFailure(outcome: Outcome | undefined): boolean {
+    return outcome === undefined || !this.#open.task.successes.includes(outcome);
   }
 
   #plot(step: StepRecord): void {
@@ -156,11 +169,14 @@ export class RunViewBuilder {
   }
 
   #stepView(whole: StoredEpisode, step: StepRecord, textIndex: (text: string) => number): StepView {
-    const { stored } = this.#open;
-    const regret = step.regret === undefined ? "" : `Regret ${step.regret} ${stored.regretUnit} · `;
+    const { task } = this.#open;
+    const drawn = task.pictureOf(whole, step);
+    const { legend, caption, rowNames, colNames, ...picture } = drawn ?? {};
+    const regret = step.regret === undefined ? "" : `Regret ${step.regret} ${task.regretUnit} · `;
     const tokens = step.tokens ? ` · ${step.tokens.reply} reply tokens` : "";
     return {
-      picture: stored.pictureOf(stored.stateAt(whole, step), step),
+      picture: drawn && picture,
+      look: textIndex(JSON.stringify({ legend, caption, rowNames, colNames })),
       calls: callsOf(step).map(({ stage, prompt, prefill, reply, rejection }) => ({
         stage,
         prompt: prompt.map(({ role, content }) => [role, textIndex(content)]),
@@ -169,7 +185,7 @@ export class RunViewBuilder {
         refusal: rejection?.message,
       })),
       verdict: verdictOf(step),
-      isRefused: step.action === null || forfeitIn(step) !== undefined,
+      isRefused: (step.action === null && !step.isCall) || forfeitIn(step) !== undefined,
       measures: `${regret}${stepMs(step).toFixed(1)} ms${tokens}`,
     };
   }

@@ -1,54 +1,5 @@
 /** What the page is given. All text in it is shown as text. */
-
-export type Square = readonly [row: number, col: number];
-
-export interface MazePicture {
-  readonly kind: "maze";
-  readonly grid: readonly string[];
-  readonly arm: Square;
-  readonly object: Square;
-  readonly target: Square;
-  readonly holding: boolean;
-  /** A shortest way to finish from here. */
-  readonly shortest: readonly Square[];
-  readonly refused?: Square;
-}
-
-export interface ChessPicture {
-  readonly kind: "chess";
-  /** From the eighth rank down, one character for each square. */
-  readonly ranks: readonly string[];
-  readonly flipped: boolean;
-  readonly lastMove: string | undefined;
-  readonly move: string | undefined;
-  readonly isRefused: boolean;
-}
-
-export interface AgentsPicture {
-  readonly kind: "agents";
-  readonly grid: readonly string[];
-  readonly agents: readonly Square[];
-  readonly goals: readonly Square[];
-  /** Where this step's moves lead. Empty when the reply gave none. */
-  readonly aims: readonly Square[];
-  readonly isRefused: boolean;
-}
-
-export interface QuestionPicture {
-  readonly kind: "question";
-  readonly text: string;
-  readonly right: string;
-  readonly given: string | undefined;
-}
-
-export type Picture = MazePicture | ChessPicture | AgentsPicture | QuestionPicture;
-
-export interface Table {
-  readonly title: string;
-  readonly head: readonly string[];
-  readonly rows: readonly (readonly string[])[];
-  readonly note?: string;
-}
+import type { Panel, Picture, Table } from "../core/picture.ts";
 
 export interface CallView {
   /** Its place in the OODA prompt chain. */
@@ -61,7 +12,10 @@ export interface CallView {
 }
 
 export interface StepView {
-  readonly picture: Picture;
+  /** Less its look, which many steps share. */
+  readonly picture: Picture | undefined;
+  /** The place of that look, as JSON, in the run's `texts`. */
+  readonly look: number;
   readonly calls: readonly CallView[];
   readonly verdict: string;
   readonly isRefused: boolean;
@@ -89,7 +43,8 @@ export interface RunView {
   readonly notices: readonly string[];
   readonly figures: readonly (readonly [label: string, value: string])[];
   readonly outcomes: readonly { outcome: string; count: number; failed: boolean }[];
-  readonly yardsticks: readonly Table[];
+  /** The task's own tables and charts. */
+  readonly panels: readonly Panel[];
   readonly phases: Table;
   /** Every `stride`th step. */
   readonly points: readonly LatencyPoint[];
@@ -104,7 +59,6 @@ export interface RunView {
 export interface PageData {
   readonly runs: readonly RunView[];
   readonly comparison?: Table | undefined;
-  readonly routes?: RoutesView;
   readonly isLive?: boolean;
 }
 
@@ -117,15 +71,4 @@ export interface Now {
   readonly picture: Picture | undefined;
   /** The arm from its base to its tip, in metres. */
   readonly arm: readonly (readonly number[])[] | undefined;
-}
-
-export interface Network {
-  readonly pois: readonly { id: string; name: string; x: number; y: number; visits: number }[];
-  readonly edges: readonly { from: string; to: string; count: number }[];
-}
-
-export interface RoutesView {
-  readonly figures: Table;
-  readonly network: Network;
-  readonly routes: readonly { readonly label: string; readonly path: readonly string[] }[];
 }

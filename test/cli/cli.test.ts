@@ -86,7 +86,7 @@ test.each([
   [`maze --device ${ABSENT_GPU}`, `device ${ABSENT_GPU} was asked for`],
   [
     "maze --size 65",
-    '--size: expected a size like 5, 4x7 or 3-9, with sides up to 64 and at least 3 cells, got "65"',
+    "--size: expected a size like 5, 4x7 or 3-9, with sides up to 64 and at least 3 cells, got 65",
   ],
   ["maze --size 3 --obstacles 7", "--obstacles: 7 obstacles in 9 cells leave no room"],
   ["maze --obstacles 2 --density 0.1", "--density: give obstacles or density, not both"],

@@ -59,7 +59,7 @@ test("a maze report opens on a failure, and steps to where the refused action wo
 
   await page.fill("input", String(refused.episode));
   await page.click("h1");
-  expect(await page.locator(".cross").count()).toBe(0);
+  expect(await page.locator(".board text", { hasText: "✕" }).count()).toBe(0);
   for (let i = 0; i < refused.step; i++) await page.keyboard.press("ArrowRight");
   expect(await page.textContent(".verdict")).toContain(refused.rejection.message);
   const [row, col] = refused.attempted
@@ -97,7 +97,7 @@ test("a chess report steps to the illegal move that forfeits", async () => {
     baseline: true,
   });
   const page = await report(out);
-  expect(await page.locator(".piece").count()).toBe(32);
+  expect(await page.locator(".board text", { hasText: /[♚-♟]/ }).count()).toBe(32);
   expect(await page.textContent(".verdict")).toBe("e2e4 was carried out");
   expect(await page.textContent(".stages")).toBe("Observeall is wellActe2e4");
   await page.keyboard.press("End");
@@ -146,7 +146,7 @@ test("the live page shows the run and stops it, and another page cannot", async 
   await eventually(() => expect(output.stderr).toMatch(/Watch it at \S+\n/));
   const url = /Watch it at (\S+)/.exec(output.stderr)![1];
 
-  const other = await visit(await serve((_, response) => response.end("another surroundings")));
+  const other = await visit(await serve((_, response) => response.end("another site")));
   const answered = other.waitForResponse(`${url}stop`);
   await other.evaluate((to) => void fetch(to, { method: "POST", mode: "no-cors" }), `${url}stop`);
   expect((await answered).status()).toBe(403);

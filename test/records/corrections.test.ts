@@ -2,8 +2,10 @@ import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Chess } from "chess.js";
 import { expect, test } from "vitest";
+import { BUILT_INS } from "../../src/cli/runtime.ts";
 import { runMaze } from "../../src/index.ts";
 import { writeCorrections } from "../../src/records/corrections.ts";
+import { openRuns } from "../../src/runs/plugins/stored.ts";
 import { targetsFor } from "../../src/tasks/maze/rules/generate.ts";
 import { applyAction } from "../../src/tasks/maze/rules/rules.ts";
 import { stepsToGo } from "../../src/tasks/maze/rules/solver.ts";
@@ -19,7 +21,7 @@ async function mazes(settings: object) {
 async function corrections(folders: string[], minRegret?: number) {
   const [folder, warnings] = [scratch(), [] as string[]];
   const counts = await writeCorrections(
-    folders,
+    await openRuns(folders, BUILT_INS),
     { minRegret, out: join(folder, "rows.jsonl") },
     new AbortController().signal,
     (message) => warnings.push(message),
@@ -46,7 +48,7 @@ test("each wasteful prompt comes once, with a reply that shortens the way", asyn
   });
   expect(warnings).toEqual([]);
   for (const row of rows) {
-    const state = mazeStateOf(stepOf(steps, row));
+    const state = mazeStateOf(stepOf(steps, row).state);
     const action: any = mazeWorld.parse(row.messages.at(-1).content, state).action;
     expect(stepsToGo(applyAction(state, action))).toBe(stepsToGo(state) - 1);
     expect(row.answers).toContain(mazeWorld.spell(action));
@@ -74,7 +76,7 @@ test("a chain's mistake is taught on the world's own prompt", async () => {
   const settings = { model: MAZE_MODEL, policy: "chain", maxTokens: 2, trials: 1 };
   const { folder, steps } = await mazes(settings);
   const { rows } = await corrections([folder]);
-  expect(promptsOf(rows)).toEqual([mazeWorld.describe(mazeStateOf(steps[0]))]);
+  expect(promptsOf(rows)).toEqual([mazeWorld.describe(mazeStateOf(steps[0].state))]);
 });
 
 test("practice mazes have the targets of training data, and trials warn", async () => {
@@ -83,7 +85,7 @@ test("practice mazes have the targets of training data, and trials warn", async 
     [false, "trial"],
   ] as const) {
     const { folder, steps } = await mazes({ policy: "solver", practice });
-    for (const { grid, target } of steps.map(mazeStateOf))
+    for (const { grid, target } of steps.map(({ state }) => mazeStateOf(state)))
       expect(targetsFor(grid, split)).toContainEqual(target);
     const { rows, warnings } = await corrections([folder]);
     expect(rows).toEqual([]);

@@ -6,10 +6,10 @@ import { FileHandleReadable } from "@mcap/nodejs";
 import { parse } from "csv-parse/sync";
 import { expect, test } from "vitest";
 import { runMaze } from "../../src/index.ts";
-import { openRun } from "../../src/records/open-run.ts";
 import { replayRun } from "../../src/records/replay.ts";
 import { readMazeWorkcell } from "../../src/tasks/maze/arm/table.ts";
 import { match } from "../support/chess.ts";
+import { openRun } from "../support/commands.ts";
 import {
   editRows,
   MAZE_MODEL,

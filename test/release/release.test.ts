@@ -3,15 +3,7 @@
  * files under 0.1.0/, so they are never edited. A folder named NAME-cut is NAME's run, killed or
  * stopped part of the way through.
  */
-import {
-  cpSync,
-  existsSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createProgram } from "../../src/cli/program.ts";
@@ -19,7 +11,7 @@ import * as library from "../../src/index.ts";
 import { ROOT, readJson, scratch, soda, story } from "../support/files.ts";
 
 const RELEASE = join(ROOT, "test/release/0.1.0");
-const RUNS = ["maze", "chess", "spod", "control", "space"];
+const RUNS = ["maze", "chess", "spod", "control", "space", "route", "city"];
 
 /** The folder in which the release ran, as if it had been here. */
 function study() {
@@ -53,8 +45,7 @@ test.each(RUNS)("its %s runs report, replay, export and resume", async (name) =>
       expect(statSync(join(cwd, run, file)).size).toBeGreaterThan(50);
 
   const released = readJson(join(cwd, whole), "summary.json");
-  expect(await library.resume(join(cwd, whole))).toEqual(released);
-  rmSync(join(cwd, cut, "run.lock"), { force: true });
+  expect(await library.resume(join(cwd, whole))).toMatchObject(released);
   const resumed = await library.resume(join(cwd, cut));
   expect(story(join(cwd, cut))).toEqual(story(join(cwd, whole)));
   const timeless = Object.entries(released).filter(

@@ -1,4 +1,5 @@
 /** What SODA does around any rig, a plug-in's included. */
+
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { scriptedPolicy } from "../../src/core/policies/baselines.ts";
@@ -6,8 +7,9 @@ import { Random } from "../../src/core/random.ts";
 import { add, compose, IDENTITY, poseFrom, turnedAboutZ } from "../../src/robot/geometry.ts";
 import { largestGap } from "../../src/robot/kinematics.ts";
 import { BUILT_IN_DRIVERS } from "../../src/robot/robot-file.ts";
+import { isTimed } from "../../src/robot/settings.ts";
 import { durationOf, endOf } from "../../src/robot/trajectory.ts";
-import { armSettings, isTimed } from "../../src/tasks/maze/arm/settings.ts";
+import { armSettings } from "../../src/tasks/maze/arm/settings.ts";
 import { mazeArm } from "../../src/tasks/maze/arm/setup.ts";
 import { generateMaze } from "../../src/tasks/maze/rules/generate.ts";
 import { bestActions } from "../../src/tasks/maze/rules/solver.ts";

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { freePort } from "../../src/cli/bench/llama-server.ts";
-import { idleCoreNotices } from "../../src/runs/queue/hand-out.ts";
+import { idleCoreNotices } from "../../src/runs/hand-out.ts";
 import { readJson, readLines, scratch, soda, startSoda, story } from "../support/files.ts";
 
 async function run(flags: string) {

@@ -59,7 +59,7 @@ test("after SIGKILL, a model's run ends as an unbroken one does, from any folder
     interval: 5,
   });
   first.child.kill("SIGSTOP");
-  await expect(resume(out)).rejects.toThrow(`process ${first.child.pid} is still writing`);
+  await expect(resume(out)).rejects.toThrow("another process is still writing");
   first.child.kill("SIGKILL");
   await first.done;
   expect(episodesIn(out).length).toBeLessThan(12);

@@ -46,7 +46,7 @@ test("percentiles are by nearest rank", () => {
 });
 
 test("no data gives null, not zero", () => {
-  expect(new Tally().figures()).toMatchObject({
+  expect(new Tally(["success"]).figures()).toMatchObject({
     successRate: null,
     stepLatencyMs: { mean: null, p50: null },
   });
@@ -59,7 +59,7 @@ test("faults and aborts count in no rate, and help is counted apart", () => {
     ...extra,
   });
   const firstRejection = { reason: "jump" };
-  const tally = new Tally();
+  const tally = new Tally(["success"]);
   const add = (outcome: any, ...steps: any[]) => tally.add({ outcome } as any, steps);
   add("success", step(), step());
   add("success", step({ firstRejection }), step());

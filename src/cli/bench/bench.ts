@@ -10,13 +10,16 @@ import { openModel } from "../../llm/open.ts";
 import { rateFigure } from "../../records/figures.ts";
 import { type RateSummary, rateOf } from "../../records/statistics.ts";
 import type { RunInfo } from "../../runs/events.ts";
+import type { Loop } from "../../runs/loop.ts";
+import { prepareRun } from "../../runs/prepare.ts";
 import { describeHost } from "../../runs/run-info.ts";
-import type { AnyTask } from "../../runs/task.ts";
-import { mazeCommand } from "../../tasks/maze/command.ts";
+import { SAMPLE_TASK } from "../../tasks/index.ts";
+import { FROM_FLAGS } from "../flags.ts";
+import { BUILT_INS } from "../runtime.ts";
 import { chatSessionSide } from "./chat-session.ts";
 import { serverSide, startLlamaServer } from "./llama-server.ts";
 import type { BenchSettings } from "./settings.ts";
-import type { Played, Side } from "./side.ts";
+import type { Side, SidePlay } from "./side.ts";
 import { sodaSide } from "./soda-side.ts";
 import { type Knobs, type Tuned, tune } from "./tuning.ts";
 
@@ -46,12 +49,12 @@ export interface BenchResult extends Pick<RunInfo, "model" | "device" | "host"> 
   readonly sides: Readonly<Record<SideName, SideResult>>;
 }
 
-type Turn = Played & { readonly ms: number };
+type Turn = SidePlay & { readonly ms: number };
 
 const sum = (values: readonly number[]): number => values.reduce((a, b) => a + b, 0);
 
 /** Once two sides part, each later step of that maze counts against them. */
-export function agreementOf(sides: readonly Played["actions"][]): RateSummary {
+export function agreementOf(sides: readonly SidePlay["actions"][]): RateSummary {
   let [same, all] = [0, 0];
   for (const [maze, own] of at(sides, 0).entries()) {
     const lists = sides.map((side) => at(side, maze));
@@ -82,21 +85,24 @@ export async function runBench(
   const { trials, rounds, parallel, maxTokens, seed, device } = settings;
   if (isServer(settings.model)) throw new InputError("--model: the benchmark needs a GGUF file");
   const file = await locateModel(settings.model, { signal });
-  const prepared = await mazeCommand.prepare(
-    { model: file, maxTokens, seed, device, trials: (rounds + 2) * trials },
-    { placeOf: (path) => ({ file: path.join(".") }) },
-  );
-  const { task } = prepared;
-  const probe = await openModel(prepared.settings, task.longestPrompt, 1);
+  const prepared = await prepareRun(BUILT_INS, {
+    task: SAMPLE_TASK,
+    settings: { model: file, maxTokens, seed, device, episodes: (rounds + 2) * trials },
+    origin: FROM_FLAGS,
+  });
+  const loop = prepared.loop as Loop;
+  const probe = await openModel(prepared.settings, prepared.longestPrompt, 1);
   await probe.close();
   const contextSize = probe.info.contextSize ?? 0;
 
   // Each round has mazes of its own, so that no cache has seen them. Warming up and tuning do too.
   const play = async (side: Side, round: number, episodes = trials): Promise<Turn> => {
     signal.throwIfAborted();
-    const mazes: AnyTask = { ...task, episodes, setup: (i) => task.setup(round * trials + i) };
     const since = performance.now();
-    return { ...(await side.play(mazes)), ms: performance.now() - since };
+    return {
+      ...(await side.play({ loop, first: round * trials, episodes, signal })),
+      ms: performance.now() - since,
+    };
   };
   const warmUp = (side: Side, episodes: number): Promise<Turn> =>
     play(side, rounds, Math.min(trials, episodes));

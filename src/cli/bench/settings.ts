@@ -2,9 +2,10 @@ import { z } from "zod";
 import { whole } from "../../io/fields.ts";
 import { setting, text } from "../../io/flag-help.ts";
 import { commonSettings } from "../../runs/settings.ts";
+import { SAMPLE_MODEL } from "../../tasks/index.ts";
 
 export const benchSettings = z.strictObject({
-  model: setting(text().default("soda-nano-maze"), {
+  model: setting(text().default(SAMPLE_MODEL), {
     value: "model",
     text: "a bundled name, a .gguf file or an hf: URI",
   }),

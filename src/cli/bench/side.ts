@@ -1,8 +1,9 @@
 import type { Message } from "../../core/contracts.ts";
 import { Judged, judge } from "../../core/judged.ts";
-import type { AnyTask } from "../../runs/task.ts";
+import type { Loop } from "../../runs/loop.ts";
+import { stepLimitOf } from "../../runs/plugins/world.ts";
 
-export interface Played {
+export interface SidePlay {
   /** For each maze, the action of each step; null where none was carried out. */
   readonly actions: (string | null)[][];
   readonly latenciesMs: number[];
@@ -10,9 +11,17 @@ export interface Played {
   readonly modelMs?: number;
 }
 
+/** The episodes that each side plays in its turn. */
+export interface Round {
+  readonly loop: Loop;
+  readonly first: number;
+  readonly episodes: number;
+  readonly signal: AbortSignal;
+}
+
 /** One way of playing mazes, with its model loaded. */
 export interface Side {
-  play(task: AnyTask): Promise<Played>;
+  play(round: Round): Promise<SidePlay>;
   close(): Promise<void>;
 }
 
@@ -20,18 +29,23 @@ export interface Side {
 export type Ask = (messages: readonly Message[]) => Promise<string | undefined>;
 
 /** The loop that a user would write: the strict guard's rules, with no machine, arm or log. */
-export async function plainLoop(task: AnyTask, askers: readonly Ask[]): Promise<Played> {
-  const { world } = task;
-  const played: Played = { actions: [], latenciesMs: [] };
+export async function plainLoop(
+  { loop, first, episodes, signal }: Round,
+  askers: readonly Ask[],
+): Promise<SidePlay> {
+  const { world, task, settings } = loop;
+  const played: SidePlay = { actions: [], latenciesMs: [] };
   const work = async (ask: Ask): Promise<void> => {
-    while (played.actions.length < task.episodes) {
+    while (played.actions.length < episodes) {
       const actions: (string | null)[] = [];
-      const { start, maxSteps, maxVisits } = task.setup(played.actions.push(actions) - 1);
+      const start = loop.startOf({ episode: first + played.actions.push(actions) - 1 });
+      const maxSteps = stepLimitOf(task, start, settings);
       const visits = new Map<string | undefined, number>();
       for (let state = start; !world.ending(state) && actions.length < maxSteps; ) {
+        signal.throwIfAborted();
         const key = world.loopKey?.(state);
         visits.set(key, (visits.get(key) ?? 0) + 1);
-        if ((visits.get(key) ?? 0) >= maxVisits) break;
+        if ((visits.get(key) ?? 0) >= settings.maxVisits) break;
         const since = performance.now();
         const reply = await ask(world.describe(state));
         const answer = reply === undefined ? undefined : world.parse(reply, state);

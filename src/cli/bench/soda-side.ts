@@ -1,43 +1,60 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { at, Fault } from "../../core/errors.ts";
-import { stepMs } from "../../core/rows.ts";
+import { Fault } from "../../core/errors.ts";
+import { asStep, stepMs } from "../../core/rows.ts";
 import { openModel } from "../../llm/open.ts";
-import { LOGS, RunFolder } from "../../records/run-folder.ts";
-import { playBatch } from "../../runs/batch.ts";
-import type { Sink } from "../../runs/events.ts";
-import { Supervisor, siteOf } from "../../runs/supervisor.ts";
-import type { Prepared } from "../../tasks/command.ts";
-import type { Played, Side } from "./side.ts";
+import { RunFolder } from "../../records/run-folder.ts";
+import { Agenda, playAll } from "../../runs/agenda.ts";
+import { folderSink, type Sink } from "../../runs/events.ts";
+import { openPlayer, type Play } from "../../runs/player.ts";
+import type { Prepared } from "../../runs/prepare.ts";
+import { Supervisor, surroundingsOf } from "../../runs/supervisor.ts";
+import type { Side, SidePlay } from "./side.ts";
 
 /** All that a real run does for each step: the machine, the simulated arm and the run folder. */
-export async function sodaSide({ settings, task }: Prepared, parallel: number): Promise<Side> {
-  const model = await openModel(settings, task.longestPrompt, parallel);
-  const supervisor = new Supervisor({ confirm: undefined, remote: false }, () => {});
-  const surroundings = siteOf(supervisor, () => {});
-  const workers = await Promise.all(
-    model.sessions.map(async (session) => ({ session, lane: await task.openLane(surroundings) })),
+export async function sodaSide(prepared: Prepared, parallel: number): Promise<Side> {
+  const model = await openModel(prepared.settings, prepared.longestPrompt, parallel);
+  let sink: Sink = () => {};
+  const emit: Sink = (event) => sink(event);
+  const supervisor = new Supervisor({ confirm: undefined, remote: false }, emit);
+  const seat = {
+    player: model.info.name,
+    supervisor,
+    surroundings: surroundingsOf(supervisor, emit),
+    emit,
+  };
+  const players = await Promise.all(
+    model.sessions.map((session) => openPlayer(prepared, { ...seat, session })),
   );
   return {
-    async play(mazes) {
-      const folder = new RunFolder(mkdtempSync(join(tmpdir(), "soda-bench-")), "bench", LOGS);
-      const played: Played = {
-        actions: Array.from({ length: mazes.episodes }, () => []),
-        latenciesMs: [],
-      };
-      const emit: Sink = (event) => {
-        folder.write(event);
-        if (event.type !== "step") return;
-        const { episode, action } = event.step;
-        at(played.actions, episode).push(action);
-        played.latenciesMs.push(stepMs(event.step));
-      };
+    async play({ first, episodes, signal }) {
+      const folder = new RunFolder(mkdtempSync(join(tmpdir(), "soda-bench-")), "bench");
+      const played: SidePlay = { actions: [], latenciesMs: [] };
+      sink = folderSink(folder);
+      const places = players.map(
+        ({ play }): Play =>
+          ({ episode }) =>
+            play({ episode: first + episode }),
+      );
       const before = model.busyMs?.() ?? 0;
-      const shared = { settings, supervisor, emit, player: model.info.name, count: () => {} };
-      const fault = await playBatch({ ...shared, task: mazes, done: new Set() }, workers);
+      const stop = (): void => supervisor.stop();
+      signal.addEventListener("abort", stop);
+      const fault = await playAll(
+        new Agenda(episodes, undefined),
+        places,
+        supervisor,
+        (result, job) => {
+          const steps = result.steps.map(asStep);
+          emit({ type: "episode", ...result, steps, draw: () => "" });
+          played.actions[job.episode] = steps.map(({ action }) => action);
+          played.latenciesMs.push(...steps.map(stepMs));
+        },
+      );
+      signal.removeEventListener("abort", stop);
       folder.close();
       rmSync(folder.path, { recursive: true });
+      signal.throwIfAborted();
       if (fault !== undefined) throw new Fault(fault);
       return { ...played, modelMs: (model.busyMs?.() ?? 0) - before };
     },

@@ -9,8 +9,8 @@ import { loadRclnodejs } from "../../robot/ros/rclnodejs.ts";
 import { RosArm } from "../../robot/ros/ros-arm.ts";
 import type { RosSettings } from "../../robot/ros/settings.ts";
 import { isUntaught } from "../../robot/setup.ts";
-import { UciEngine } from "../../tasks/chess/engine/uci-engine.ts";
-import { START_FEN } from "../../tasks/chess/rules/board.ts";
+import { Registry } from "../../runs/plugins/registry.ts";
+import { SAMPLE_MODEL } from "../../tasks/index.ts";
 import { readMazeWorkcell } from "../../tasks/maze/arm/table.ts";
 import type { DoctorSettings } from "./settings.ts";
 
@@ -38,12 +38,14 @@ const skipped = (check: string, detail: string): Finding => ({ check, status: "s
 async function tryModel(
   model: string,
   device: DoctorSettings["device"],
+  { models: backends }: Registry,
 ): Promise<{ name: string; type: string; hardware: string }> {
   const messages = [{ role: "user", content: "Hello" }] as const;
   const opened = await openModel(
     z.object(modelSettings).parse({ model, device, maxTokens: 64 }),
     messages,
     1,
+    { backends },
   );
   try {
     await at(opened.sessions, 0).complete({
@@ -56,15 +58,6 @@ async function tryModel(
     return { name: opened.info.name, type: opened.device.type, hardware: opened.device.name };
   } finally {
     await opened.close();
-  }
-}
-
-async function tryEngine(engine: string | undefined): Promise<string> {
-  const started = await UciEngine.start({ engine, engineTimeout: 10 });
-  try {
-    return `${started.name} opens with ${(await started.search(START_FEN, [], { depth: 1 })).move}`;
-  } finally {
-    await started.close();
   }
 }
 
@@ -115,27 +108,29 @@ async function* examineRobot(name: string): AsyncGenerator<Finding> {
 }
 
 /** Tries each part of a set-up for real. It sends no goal and no gripper command. */
-export async function* doctor(settings: DoctorSettings): AsyncGenerator<Finding> {
-  const { model, device, engine, mqtt } = settings;
+export async function* doctor(
+  settings: DoctorSettings,
+  registry: Registry,
+): AsyncGenerator<Finding> {
+  const { model, device, mqtt } = settings;
   yield examine(
     "model",
     "give --model a whole .gguf file with a chat template",
-    async () => `${(await tryModel(model, "cpu")).name} loads and answers`,
+    async () => `${(await tryModel(model, "cpu", registry)).name} loads and answers`,
   );
   const gpuAdvice =
     "install the GPU's driver, and CUDA or the Vulkan loader; `npx node-llama-cpp inspect gpu` shows what is found";
   let onCpu = false;
   const gpu = await examine("GPU", gpuAdvice, async () => {
-    const { type, hardware } = await tryModel("soda-nano-maze", device);
+    const { type, hardware } = await tryModel(SAMPLE_MODEL, device, registry);
     onCpu = type === "cpu";
     return `${type}: ${hardware}`;
   });
   yield onCpu
     ? { ...skipped("GPU", "none is in use, so models run on the CPU"), fix: gpuAdvice }
     : gpu;
-  yield examine("engine", "give --engine a UCI program, or reinstall the packages", () =>
-    tryEngine(engine),
-  );
+  for (const probe of [...registry.tasks.values()].flatMap(({ probes = [] }) => probes))
+    yield examine(probe.check, probe.fix, () => probe.probe(settings));
   yield* examineRobot(settings.robot);
   yield mqtt === undefined
     ? skipped("broker", "none is in use; pass --mqtt")

@@ -3,6 +3,7 @@ import { whole } from "../../io/fields.ts";
 import { setting, text } from "../../io/flag-help.ts";
 import { mqttSettings } from "../../io/mqtt/settings.ts";
 import { commonSettings } from "../../runs/settings.ts";
+import { SAMPLE_MODEL } from "../../tasks/index.ts";
 import { MAX_SIDE } from "../../tasks/maze/rules/grid.ts";
 
 const metres = z.string().trim().min(1).pipe(z.coerce.number<string>().min(-2).max(2));
@@ -42,9 +43,8 @@ export type CalibrateSettings = z.output<typeof calibrateSettings>;
 const { mqtt, mqttCa, mqttCert, mqttKey } = mqttSettings;
 
 export const doctorSettings = z.strictObject({
-  model: setting(text().default("soda-nano-maze"), { value: "model", text: "the model to load" }),
+  model: setting(text().default(SAMPLE_MODEL), { value: "model", text: "the model to load" }),
   device: commonSettings.device,
-  engine: setting(text().optional(), { value: "path", text: "the chess engine to start" }),
   robot: setting(text().default("ur5e-sim"), {
     value: "file",
     text: "the robot to check; nothing moves",

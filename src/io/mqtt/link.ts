@@ -89,6 +89,11 @@ export class MqttLink implements Broker {
     return this.#client.connected;
   }
 
+  /** Tells of each loss of the broker, and of each return. */
+  onChange(listener: (connected: boolean) => void): void {
+    this.#client.on("offline", () => listener(false)).on("connect", () => listener(true));
+  }
+
   async subscribe(topic: string, listener: (message: BrokerMessage) => void): Promise<void> {
     this.#listeners.set(topic, listener);
     await this.#client.subscribeAsync(topic, { qos: 1 }).catch((error: unknown) => {

@@ -20,7 +20,16 @@ function write(rows: AsyncIterable<Row>, columns: string[], file: string): Promi
 
 export async function writeEpisodesCsv(folder: string, file: string): Promise<void> {
   async function* rows(): AsyncGenerator<Row> {
-    for await (const { record } of readEpisodes(folder)) if (record) yield record;
+    for await (const { record } of readEpisodes(folder)) {
+      if (!record) continue;
+      const { figures = {}, ...row } = record;
+      yield {
+        ...row,
+        ...Object.fromEntries(
+          Object.entries(figures).map(([name, value]) => [`figures_${name}`, Number(value)]),
+        ),
+      };
+    }
   }
   const columns = new Set(["episode", "outcome", "reason", "message", "steps", "durationMs"]);
   for await (const row of rows()) for (const key of Object.keys(row)) columns.add(key);

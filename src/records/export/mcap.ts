@@ -2,10 +2,9 @@ import { open as openFile } from "node:fs/promises";
 import { McapWriter } from "@mcap/core";
 import { FileHandleWritable } from "@mcap/nodejs";
 import { stepMs } from "../../core/rows.ts";
-import { armRecording } from "../../tasks/maze/arm/recording.ts";
-import type { OpenRun } from "../open-run.ts";
 import { readEpisodes } from "../read-episodes.ts";
-import type { Stamp } from "./scene.ts";
+import type { OpenRun } from "../stored-task.ts";
+import type { Scene, Stamp } from "./scene.ts";
 
 const encode = (value: unknown): Uint8Array => new TextEncoder().encode(JSON.stringify(value));
 
@@ -23,7 +22,7 @@ function schemaOf(value: unknown): object {
 }
 
 /** Episodes are laid end to end from the run's start, each step taking its latency and its motion. */
-export async function writeMcap({ folder, run }: OpenRun, file: string): Promise<void> {
+export async function writeMcap({ folder, run, task }: OpenRun, file: string): Promise<void> {
   const handle = await openFile(file, "w");
   const writer = new McapWriter({ writable: new FileHandleWritable(handle) });
   const channels = new Map<string, number>();
@@ -44,9 +43,10 @@ export async function writeMcap({ folder, run }: OpenRun, file: string): Promise
     const times = { logTime: nowNs, publishTime: nowNs, sequence: 0 };
     await writer.addMessage({ channelId, ...times, data: encode(message) });
   };
-  const scene = armRecording(run, folder, { stamp, pass, send });
 
+  let scene: Scene | undefined;
   try {
+    scene = await task.openScene({ stamp, pass, send });
     await writer.start({ library: `soda-runtime ${run.packageVersion}`, profile: "" });
     const metadata = new Map([
       ["run", JSON.stringify(run)],

@@ -4,44 +4,53 @@ import { existsSync } from "node:fs";
 import { InputError } from "../../core/errors.ts";
 import { Resources } from "../../core/resources.ts";
 import { PACKAGE_VERSION } from "../../io/package.ts";
-import { isServer } from "../../llm/backends.ts";
+import { schemeOf } from "../../llm/backends.ts";
 import { openModel } from "../../llm/open.ts";
 import { changeBetween } from "../../records/run-files.ts";
-import { commandNamed } from "../../tasks/registry.ts";
-import { playEpisode, type Worker } from "../batch.ts";
 import { withInputsFrom } from "../launch.ts";
+import type { Job } from "../loop.ts";
+import { openPlayer, type Played, type Player } from "../player.ts";
+import { Registry } from "../plugins/registry.ts";
+import { taskFields } from "../plugins/settings.ts";
+import { prepareRun } from "../prepare.ts";
 import { describeRun } from "../run-info.ts";
-import { usesModel } from "../settings.ts";
-import { Supervisor, siteOf } from "../supervisor.ts";
-import type { Announcement } from "./protocol.ts";
-import type { EpisodeResult } from "./results.ts";
+import type { Announcement } from "../runtime.ts";
+import { Supervisor, surroundingsOf } from "../supervisor.ts";
 import type { WorkerSettings } from "./settings.ts";
 
 /** Settings that the process which writes the run folder serves by itself. */
 const RUN_ONLY = /^(mqtt|watch|(out|queue|processes)$)/;
 
+/** Settings that each worker has for itself, beside those that a task marks as `local`. */
+const WORKERS_OWN = ["device", "threads", "parallel", "modelCache"];
+
 export interface Assignment {
   /** At most `parallel` calls at a time. */
-  play(episode: number): Promise<EpisodeResult>;
+  play(job: Job): Promise<Played>;
   /** Ends the episodes in flight as `aborted`. */
   stop(): void;
   close(): Promise<void>;
 }
 
-/** What comes from Redis never chooses a program to start, a host to call or a file to write. */
-export function localSettings({ run }: Announcement, own: WorkerSettings): object {
+const THE_RUN = { file: "the run" };
+
+/** What comes from Redis never chooses code to load, a program to start, a host to call or a file to write. */
+export function localSettings({ run }: Announcement, own: WorkerSettings, known: Registry): object {
   if (run.packageVersion !== PACKAGE_VERSION)
     throw new InputError(`the run is from SODA ${run.packageVersion}, not ${PACKAGE_VERSION}`);
   const { model = "" } = run.settings;
-  if (own.model === undefined && (isServer(model) || model.startsWith("hf:")))
+  if (own.model === undefined && schemeOf(model) !== "file")
     throw new InputError(`the run uses ${model}; start the worker with that --model`);
-  const command = commandNamed(run.command, { file: "the run" });
-  const folder = existsSync(run.workingFolder) ? run.workingFolder : ".";
-  const settings = withInputsFrom(folder, command, run.settings);
-  for (const key of ["engine", "device", "threads", "parallel", "modelCache"] as const)
-    if (Object.hasOwn(command.schema.shape, key)) settings.set(key, own[key]);
-  if (own.model !== undefined && usesModel(run.settings)) settings.set("model", own.model);
-  return Object.fromEntries(settings);
+  const task = known.asRecorded(run.plugins, THE_RUN).task(run.command, THE_RUN);
+  const settings = withInputsFrom(
+    existsSync(run.workingFolder) ? run.workingFolder : ".",
+    task,
+    run.settings,
+  );
+  for (const [key, { local }] of taskFields(task).byKey)
+    if (local ?? WORKERS_OWN.includes(key)) settings[key] = Reflect.get(own, key);
+  if (own.model !== undefined && run.model) settings.model = own.model;
+  return settings;
 }
 
 /** Rejects with the reason, unless this machine can play the very same episodes. */
@@ -49,38 +58,51 @@ export async function takeOn(
   { run, taskKeys }: Announcement,
   local: object,
   worker: string,
+  known: Registry,
 ): Promise<Assignment> {
-  const own = Object.entries(local).filter(([key]) => !RUN_ONLY.test(key));
-  const { settings, task } = await commandNamed(run.command, { file: "the run" }).prepare(
-    Object.fromEntries(own),
-    { placeOf: (path) => ({ file: path.join(".") }) },
-  );
-  if (task.isPhysical) throw new InputError("physical motion is never queued");
-  const supervisor = new Supervisor({ confirm: undefined, remote: false }, () => {});
+  const registry = known.asRecorded(run.plugins, THE_RUN);
+  const prepared = await prepareRun(registry, {
+    task: registry.task(run.command, THE_RUN),
+    recorded: run,
+    settings: Object.fromEntries(Object.entries(local).filter(([key]) => !RUN_ONLY.test(key))),
+    origin: { placeOf: (path) => ({ file: path.join(".") }) },
+  });
+  const { settings, longestPrompt } = prepared;
+  if (prepared.isPhysical) throw new InputError("physical motion is never queued");
+  const emit = (): void => {};
+  const supervisor = new Supervisor({ confirm: undefined, remote: false }, emit);
   const resources = new Resources();
   try {
-    const model = usesModel(settings)
-      ? resources.keep(await openModel(settings, task.longestPrompt, settings.parallel))
+    const model = prepared.usesModel
+      ? resources.keep(
+          await openModel(settings, longestPrompt, settings.parallel, {
+            backends: prepared.registry.models,
+          }),
+        )
       : undefined;
-    const changed = changeBetween(run, describeRun(task, settings, model), taskKeys);
+    const changed = changeBetween(run, describeRun(prepared, model), taskKeys);
     if (changed) throw new InputError(`its ${changed} differs from the run's`);
-    const idle: Worker<unknown, unknown>[] = [];
-    for (let i = 0; i < settings.parallel; i++) {
-      const lane = resources.keep(await task.openLane(siteOf(supervisor, () => {})));
-      idle.push({ lane, session: model?.sessions[i] });
-    }
-    const player = run.model?.name ?? settings.policy;
-    const batch = { task, settings, player, supervisor, emit: () => {}, count: () => {} };
+    const seat = {
+      player: run.model?.name ?? settings.policy,
+      supervisor,
+      surroundings: surroundingsOf(supervisor, emit),
+      emit,
+    };
+    const idle: Player[] = [];
+    for (let i = 0; i < settings.parallel; i++)
+      idle.push(
+        resources.keep(await openPlayer(prepared, { ...seat, session: model?.sessions[i] })),
+      );
     return {
-      async play(episode) {
-        const place = idle.pop();
-        if (!place) throw new Error("more jobs than --parallel");
+      async play(job) {
+        const player = idle.pop();
+        if (!player) throw new Error("more jobs than --parallel");
         try {
-          const played = await playEpisode(batch, place, episode);
-          const { steps, export: exported } = played;
-          return { episode: { ...played.episode, worker }, steps, export: exported };
+          const played = await player.play(job);
+          const episode = { ...played.episode, worker };
+          return { ...played, episode };
         } finally {
-          idle.push(place);
+          idle.push(player);
         }
       },
       stop: () => supervisor.stop(),

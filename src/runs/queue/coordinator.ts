@@ -1,21 +1,24 @@
 /** The run's side of a queue. It alone writes the run folder, so each episode is stored once. */
+
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Queue } from "bullmq";
 import type { Redis } from "ioredis";
 import { Fault, messageOf } from "../../core/errors.ts";
-import type { Batch } from "../batch.ts";
+import { withoutSecrets } from "../../io/mqtt/settings.ts";
+import type { Job } from "../loop.ts";
+import type { Play, Played } from "../player.ts";
+import type { Announcement, Elsewhere } from "../runtime.ts";
+import { Supervisor } from "../supervisor.ts";
 import {
-  type Announcement,
   announcementKey,
   connect,
-  type EpisodeJob,
   PREFIX,
   RUNS_KEY,
   SERVING,
+  watchLoss,
   workersKey,
 } from "./protocol.ts";
-import { type EpisodeResult, storeResult } from "./results.ts";
 
 /** Episodes handed out at once. It bounds what Redis holds. */
 const WINDOW = 2048;
@@ -27,41 +30,51 @@ const EXPIRY_S = 30;
 const REFUSED_MS = 5000;
 const CLEAN_UP_MS = 2000;
 
-export class Coordinator {
+interface Asked {
+  readonly job: Job;
+  readonly resolve: (played: Played | undefined) => void;
+  readonly reject: (error: Error) => void;
+}
+
+export class Coordinator implements Elsewhere {
+  readonly places: readonly Play[] = Array<Play>(WINDOW).fill((job) => this.#play(job));
   readonly #id = randomUUID();
+  readonly #url: string;
   readonly #redis: Redis;
-  readonly #queue: Queue<EpisodeJob, EpisodeResult>;
+  readonly #queue: Queue<Job, Played>;
   readonly #announcement: string;
-  readonly #handedOut = new Set<number>();
+  readonly #supervisor: Supervisor;
+  readonly #asked = new Map<number, Asked>();
+  /** Jobs that Redis has yet to be sent. */
+  readonly #unsent: Job[] = [];
+  #isServing = false;
   #allRefusedAt: number | undefined;
 
-  private constructor(redis: Redis, announcement: Announcement) {
+  private constructor(
+    url: string,
+    redis: Redis,
+    announcement: Announcement,
+    supervisor: Supervisor,
+  ) {
+    this.#url = url;
     this.#redis = redis;
     this.#announcement = JSON.stringify(announcement);
+    this.#supervisor = supervisor;
     this.#queue = new Queue(this.#id, { connection: redis, prefix: PREFIX });
     this.#queue.on("error", () => {}); // a command that needs the server reports it
-  }
-
-  static async open(url: string, announcement: Announcement): Promise<Coordinator> {
-    return new Coordinator(await connect(url, false), announcement);
-  }
-
-  /** As `playBatch`: a fault stops the run, and its message is the result. */
-  async play<State, Action, Facts extends object>(
-    batch: Batch<State, Action, Facts>,
-  ): Promise<string | undefined> {
-    const { signal } = batch.supervisor;
+    watchLoss(redis, url, (message) => supervisor.warnOnce(message));
     // A stop must not wait for a server that is away.
-    const stopped = new Promise<void>((resolve) =>
-      signal.addEventListener("abort", () => resolve()),
-    );
-    try {
-      await Promise.race([this.#playAll(batch), stopped]);
-      return undefined;
-    } catch (error) {
-      batch.supervisor.stop();
-      return error instanceof Fault ? error.message : `the queue failed: ${messageOf(error)}`;
-    }
+    supervisor.signal.addEventListener("abort", () => {
+      for (const { resolve } of this.#asked.values()) resolve(undefined);
+    });
+  }
+
+  static async open(
+    url: string,
+    announcement: Announcement,
+    supervisor: Supervisor,
+  ): Promise<Coordinator> {
+    return new Coordinator(url, await connect(url, false), announcement, supervisor);
   }
 
   async close(): Promise<void> {
@@ -75,51 +88,58 @@ export class Coordinator {
     this.#redis.disconnect();
   }
 
-  async #playAll<State, Action, Facts extends object>(
-    batch: Batch<State, Action, Facts>,
-  ): Promise<void> {
-    const { task, supervisor, done } = batch;
+  #play(job: Job): ReturnType<Play> {
+    if (this.#supervisor.signal.aborted) return Promise.resolve(undefined);
+    if (!this.#isServing) this.#serve().catch((error: unknown) => this.#fail(error));
+    this.#unsent.push(job);
+    return new Promise((resolve, reject) => this.#asked.set(job.episode, { job, resolve, reject }));
+  }
+
+  #fail(error: unknown): void {
+    const cause =
+      this.#redis.status === "ready"
+        ? `the queue failed: ${messageOf(error)}`
+        : `lost the connection to Redis at ${withoutSecrets(this.#url)}, and it did not come back`;
+    const [first] = this.#asked.values();
+    first?.reject(error instanceof Fault ? error : new Fault(cause));
+  }
+
+  /** From the first episode until the run stops, as every run does in the end. */
+  async #serve(): Promise<void> {
+    this.#isServing = true;
+    const supervisor = this.#supervisor;
     const since = performance.now();
-    let [next, renewedAt] = [0, -Infinity];
-    while ((next < task.episodes || this.#handedOut.size > 0) && !supervisor.signal.aborted) {
+    let renewedAt = -Infinity;
+    while (!supervisor.signal.aborted) {
       if (performance.now() - renewedAt > RENEW_MS) {
         const workers = await this.#renew((message) => supervisor.warnOnce(message));
         renewedAt = performance.now();
         if (workers === 0 && renewedAt - since > RENEW_MS)
           supervisor.warnOnce("no worker yet; start one with `soda worker --queue URL`");
       }
-      const fresh: number[] = [];
-      const room = supervisor.status.state === "paused" ? 0 : WINDOW - this.#handedOut.size;
-      for (; next < task.episodes && fresh.length < room; next++)
-        if (!done.has(next)) fresh.push(next);
-      await this.#handOut(fresh);
-
-      const jobs = await this.#queue.getJobs(["completed", "failed"], 0, RESULTS_AT_ONCE, true);
-      for (const job of jobs) {
+      await this.#handOut(this.#unsent.splice(0));
+      const ended = await this.#queue.getJobs(["completed", "failed"], 0, RESULTS_AT_ONCE, true);
+      for (const job of ended) {
         await job.remove();
-        const { episode } = job.data;
-        if (supervisor.signal.aborted || !this.#handedOut.has(episode)) continue;
-        if (!job.returnvalue) throw new Fault(`episode ${episode}: ${job.failedReason}`);
-        if (job.returnvalue.episode.outcome === "aborted") await this.#handOut([episode]);
-        else {
-          this.#handedOut.delete(episode);
-          storeResult(batch, job.returnvalue);
+        const asked = this.#asked.get(job.data.episode);
+        if (!asked) continue;
+        if (job.returnvalue?.episode.outcome === "aborted") {
+          this.#unsent.push(asked.job);
+          continue;
         }
+        this.#asked.delete(job.data.episode);
+        if (job.returnvalue) asked.resolve(job.returnvalue);
+        else asked.reject(new Fault(job.failedReason));
       }
-      if (jobs.length === 0) await sleep(POLL_MS);
+      if (ended.length === 0) await sleep(POLL_MS);
     }
   }
 
   /** BullMQ ignores a job whose id it already holds. */
-  async #handOut(episodes: readonly number[]): Promise<void> {
-    for (const episode of episodes) this.#handedOut.add(episode);
-    if (episodes.length === 0) return;
+  async #handOut(jobs: readonly Job[]): Promise<void> {
+    if (jobs.length === 0) return;
     await this.#queue.addBulk(
-      episodes.map((episode) => ({
-        name: "episode",
-        data: { episode },
-        opts: { jobId: `episode-${episode}` },
-      })),
+      jobs.map((data) => ({ name: "episode", data, opts: { jobId: `episode-${data.episode}` } })),
     );
   }
 
@@ -128,7 +148,8 @@ export class Coordinator {
     await this.#redis.set(announcementKey(this.#id), this.#announcement, "EX", EXPIRY_S);
     await this.#redis.sadd(RUNS_KEY, this.#id);
     const held = Object.values(await this.#queue.getJobCounts()).reduce((a, b) => a + b, 0);
-    if (held < this.#handedOut.size) await this.#handOut([...this.#handedOut]);
+    if (held < this.#asked.size)
+      await this.#handOut([...this.#asked.values()].map(({ job }) => job));
 
     const workers = Object.entries(await this.#redis.hgetall(workersKey(this.#id)));
     const refusals = workers

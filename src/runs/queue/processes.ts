@@ -1,18 +1,25 @@
 /** `--processes`: child processes play the episodes, and this one alone writes the run folder. */
+
 import { type ChildProcess, fork } from "node:child_process";
 import { once } from "node:events";
 import { Fault, InputError, messageOf } from "../../core/errors.ts";
-import type { Batch } from "../batch.ts";
-import type { Announcement } from "./protocol.ts";
-import { type EpisodeResult, storeResult } from "./results.ts";
+import type { Job } from "../loop.ts";
+import type { Play, Played } from "../player.ts";
+import type { Prepared } from "../prepare.ts";
+import type { Announcement, Elsewhere } from "../runtime.ts";
 
 /** A child is asked to start, and then for episodes. Each answer carries its request's `id`. */
 export type Request =
-  { readonly id: "start"; readonly announcement: Announcement } | { readonly id: number };
+  | {
+      readonly id: "start";
+      readonly announcement: Announcement;
+      readonly plugins: readonly string[];
+    }
+  | { readonly id: number; readonly job: Job };
 
 export interface Answer {
   readonly id: Request["id"];
-  readonly result?: EpisodeResult | undefined;
+  readonly result?: Played | undefined;
   readonly error?: string;
 }
 
@@ -25,9 +32,9 @@ class Child {
   readonly #ended: Promise<unknown>;
   #death: string | undefined;
 
-  constructor() {
+  constructor(main: URL) {
     // In a group of its own, so that Ctrl-C reaches the run alone. It leaves when the channel closes.
-    this.#process = fork(new URL("../../cli/child.js", import.meta.url), {
+    this.#process = fork(main, {
       detached: true,
       execArgv: [],
       stdio: ["ignore", "ignore", "inherit", "ipc"],
@@ -63,59 +70,39 @@ class Child {
   }
 }
 
-export class Processes {
-  readonly #children: readonly Child[];
-
-  private constructor(count: number, stop: AbortSignal) {
-    this.#children = Array.from({ length: count }, () => new Child());
-    stop.addEventListener("abort", () => void this.close());
+/** Resolves when every child has its model and engines, or the run is stopped. `main` is their program. */
+export async function openProcesses(
+  main: URL,
+  { settings, registry, episodes }: Prepared,
+  announcement: Announcement,
+  stop: AbortSignal,
+): Promise<Elsewhere> {
+  const children = Array.from(
+    { length: Math.min(settings.processes, episodes) },
+    () => new Child(main),
+  );
+  const close = async (): Promise<void> => {
+    await Promise.all(children.map((child) => child.close()));
+  };
+  stop.addEventListener("abort", () => void close());
+  const plugins = registry.loaded.flatMap(({ file }) => file ?? []);
+  const answers = await Promise.all(
+    children.map((child) => child.ask({ id: "start", announcement, plugins })),
+  );
+  const refusal = answers.find(({ error }) => error !== undefined)?.error;
+  if (refusal !== undefined && !stop.aborted) {
+    await close();
+    throw new InputError(refusal);
   }
-
-  /** Resolves when every child has its model and engines, or the run is stopped. */
-  static async open(
-    count: number,
-    announcement: Announcement,
-    stop: AbortSignal,
-  ): Promise<Processes> {
-    const processes = new Processes(count, stop);
-    const answers = await Promise.all(
-      processes.#children.map((child) => child.ask({ id: "start", announcement })),
-    );
-    const error = answers.find((answer) => answer.error !== undefined)?.error;
-    if (error === undefined || stop.aborted) return processes;
-    await processes.close();
-    throw new InputError(error);
-  }
-
-  /** As `playBatch`: a fault stops the run, and its message is the result. */
-  async play<State, Action, Facts extends object>(
-    batch: Batch<State, Action, Facts>,
-  ): Promise<string | undefined> {
-    const { task, supervisor, done, settings } = batch;
-    let next = 0;
-    let fault: string | undefined;
-    const work = async (child: Child): Promise<void> => {
-      while (next < task.episodes && !supervisor.signal.aborted) {
-        const episode = next++;
-        if (done.has(episode)) continue;
-        await supervisor.untilRunning();
-        const { result, error } = await child.ask({ id: episode });
-        if (supervisor.signal.aborted) return;
-        if (!result) throw new Fault(`episode ${episode}: ${error}`);
-        storeResult(batch, result);
-      }
+  const placeAt =
+    (child: Child): Play =>
+    async (job) => {
+      const { result, error } = await child.ask({ id: job.episode, job });
+      if (stop.aborted) return undefined;
+      if (!result) throw new Fault(error);
+      return result;
     };
-    const fail = (error: unknown): void => {
-      if (!supervisor.signal.aborted) fault = messageOf(error);
-      supervisor.stop();
-    };
-    // Turn about, so that a short run is still spread over all of them.
-    const places = Array.from({ length: settings.parallel }, () => this.#children).flat();
-    await Promise.all(places.map((child) => work(child).catch(fail)));
-    return fault;
-  }
-
-  async close(): Promise<void> {
-    await Promise.all(this.#children.map((child) => child.close()));
-  }
+  // Turn about, so that a short run is still spread over all of them.
+  const places = Array.from({ length: settings.parallel }, () => children.map(placeAt)).flat();
+  return { places, close };
 }

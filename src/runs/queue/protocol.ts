@@ -5,7 +5,6 @@
 import { Redis } from "ioredis";
 import { InputError, messageOf } from "../../core/errors.ts";
 import { withoutSecrets } from "../../io/mqtt/settings.ts";
-import type { RunInfo } from "../events.ts";
 
 export const PREFIX = "soda";
 export const RUNS_KEY = `${PREFIX}:runs`;
@@ -13,16 +12,6 @@ export const announcementKey = (id: string): string => `${PREFIX}:run:${id}`;
 /** A hash from each worker's name to `SERVING`, or to its reason for refusing. */
 export const workersKey = (id: string): string => `${PREFIX}:workers:${id}`;
 export const SERVING = "serving";
-
-export interface Announcement {
-  readonly run: RunInfo;
-  /** The keys of `run` that describe its task, which a worker must arrive at by itself. */
-  readonly taskKeys: readonly string[];
-}
-
-export interface EpisodeJob {
-  readonly episode: number;
-}
 
 /** `patient` waits out a lost server for ever; otherwise a command fails after about a minute. */
 export async function connect(url: string, patient: boolean): Promise<Redis> {
@@ -45,4 +34,15 @@ export async function connect(url: string, patient: boolean): Promise<Redis> {
       `--queue: cannot use ${withoutSecrets(url)}: ${messageOf(cause ?? error)}`,
     );
   }
+}
+
+/** Tells of each loss of the server, and of each return. */
+export function watchLoss(redis: Redis, url: string, tell: (message: string) => void): void {
+  redis.once("reconnecting", () => {
+    tell(`lost the connection to Redis at ${withoutSecrets(url)}; trying again`);
+    redis.once("ready", () => {
+      tell("Redis is back");
+      watchLoss(redis, url, tell);
+    });
+  });
 }

@@ -13,10 +13,6 @@ export const workerSettings = z.strictObject({
     value: "model",
     text: "this machine's copy of the model (default: the bundled one or file that the run names)",
   }),
-  engine: setting(text().optional(), {
-    value: "path",
-    text: "this machine's chess engine (default: the bundled Stockfish)",
-  }),
   device,
   threads,
   parallel,

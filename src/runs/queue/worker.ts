@@ -1,22 +1,25 @@
 /** `soda worker`: serves one announced run after another until it is stopped. */
+
 import { hostname } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Queue, Worker } from "bullmq";
 import type { Redis } from "ioredis";
 import { messageOf } from "../../core/errors.ts";
 import { withoutSecrets } from "../../io/mqtt/settings.ts";
+import type { Job } from "../loop.ts";
+import type { Played } from "../player.ts";
+import { Registry } from "../plugins/registry.ts";
+import type { Announcement } from "../runtime.ts";
 import { type Assignment, localSettings, takeOn } from "./assignment.ts";
 import {
-  type Announcement,
   announcementKey,
   connect,
-  type EpisodeJob,
   PREFIX,
   RUNS_KEY,
   SERVING,
+  watchLoss,
   workersKey,
 } from "./protocol.ts";
-import type { EpisodeResult } from "./results.ts";
 import type { WorkerSettings } from "./settings.ts";
 
 const POLL_MS = 200;
@@ -47,18 +50,14 @@ async function serveRun(id: string, assignment: Assignment, service: Service): P
   const { redis, settings, signal } = service;
   const connection = redis.duplicate({ lazyConnect: false }).on("error", () => {});
   let played = 0;
-  const worker = new Worker<EpisodeJob, EpisodeResult>(
-    id,
-    ({ data }) => assignment.play(data.episode),
-    {
-      connection,
-      prefix: PREFIX,
-      concurrency: settings.parallel,
-      lockDuration: LOCK_MS,
-      stalledInterval: LOCK_MS / 4,
-      maxStalledCount: MAX_STALLS,
-    },
-  );
+  const worker = new Worker<Job, Played>(id, ({ data }) => assignment.play(data), {
+    connection,
+    prefix: PREFIX,
+    concurrency: settings.parallel,
+    lockDuration: LOCK_MS,
+    stalledInterval: LOCK_MS / 4,
+    maxStalledCount: MAX_STALLS,
+  });
   worker.on("completed", () => (played += 1));
   worker.on("error", () => {}); // a lost lock or server: the run hands that episode out again
   try {
@@ -83,11 +82,13 @@ async function forget(id: string, redis: Redis): Promise<void> {
 
 export async function serveQueue(
   settings: WorkerSettings,
+  registry: Registry,
   signal: AbortSignal,
   tell: Service["tell"],
 ): Promise<void> {
   const redis = await connect(settings.queue, true);
   const name = `${hostname()}:${process.pid}`;
+  watchLoss(redis, settings.queue, tell);
   const refused = new Set<string>();
   const consider = async (id: string): Promise<void> => {
     const text = await orStop(redis.get(announcementKey(id)), signal, null);
@@ -97,7 +98,12 @@ export async function serveQueue(
     let assignment: Assignment;
     try {
       const announcement: Announcement = JSON.parse(text);
-      assignment = await takeOn(announcement, localSettings(announcement, settings), name);
+      assignment = await takeOn(
+        announcement,
+        localSettings(announcement, settings, registry),
+        name,
+        registry,
+      );
     } catch (error) {
       refused.add(id);
       tell(`Refusing run ${id}: ${messageOf(error)}`);

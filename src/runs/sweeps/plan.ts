@@ -1,12 +1,13 @@
 /** A launch file with a list where one value belongs stands for every combination of its lists. */
+
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { at, inputErrorAt } from "../../core/errors.ts";
-import { settingHelp } from "../../io/flag-help.ts";
-import { readVersioned } from "../../records/run-files.ts";
-import { RUN_FORMAT } from "../events.ts";
-import type { Launch } from "../launch.ts";
+import { RUN_FORMAT } from "../../records/format.ts";
+import { pluginList, readVersioned } from "../../records/run-files.ts";
+import type { LaunchFile } from "../launch.ts";
+import { taskFields } from "../plugins/settings.ts";
 
 export const SWEEP_FILE = "sweep.json";
 const MAX_RUNS = 256;
@@ -22,6 +23,7 @@ const planSchema = z.object({
   format: z.int(),
   command: z.string(),
   workingFolder: z.string(),
+  plugins: pluginList,
   shared: values,
   axes: z.record(z.string(), z.array(z.unknown()).min(1)),
 });
@@ -36,11 +38,16 @@ export interface SweepRun {
 }
 
 /** Undefined for a launch of one run. */
-export function sweepOf({ command, settings, origin }: Launch): SweepPlan | undefined {
-  const { shape } = command.schema;
+export function sweepOf({
+  task,
+  settings,
+  origin,
+  registry: { plugins },
+}: LaunchFile): SweepPlan | undefined {
+  const { byKey } = taskFields(task);
   const axes = Object.entries(settings).filter((entry): entry is [string, unknown[]] => {
     const [key, value] = entry;
-    return Array.isArray(value) && Object.hasOwn(shape, key) && !settingHelp.get(shape[key])?.many;
+    return Array.isArray(value) && byKey.has(key) && !byKey.get(key)?.many;
   });
   if (axes.length === 0) return undefined;
   let runs = 1;
@@ -56,7 +63,8 @@ export function sweepOf({ command, settings, origin }: Launch): SweepPlan | unde
   const swept = Object.fromEntries(axes);
   return {
     format: RUN_FORMAT,
-    command: command.name,
+    command: task.name,
+    ...(plugins.length > 0 && { plugins }),
     workingFolder: process.cwd(),
     shared: Object.fromEntries(
       Object.entries(settings).filter(([key]) => !Object.hasOwn(swept, key)),

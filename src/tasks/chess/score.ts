@@ -1,4 +1,3 @@
-import { SUCCESSES } from "../../core/outcomes.ts";
 import { fingerprint } from "../../core/random.ts";
 import type { EpisodeRecord, StepRecord } from "../../core/rows.ts";
 import {
@@ -8,9 +7,10 @@ import {
   Sample,
   type SampleSummary,
 } from "../../records/statistics.ts";
-import type { Scorer } from "../../runs/task.ts";
+import type { Scorer } from "../../records/stored-task.ts";
 import { ILLEGAL_REASONS } from "./rules/illegal.ts";
 import type { Result } from "./rules/pgn.ts";
+import { COMPLETED } from "./rules/world.ts";
 
 /** Chess's own fields in `episodes.jsonl`. */
 export interface ChessFacts {
@@ -88,7 +88,7 @@ export class ChessScorer implements Scorer<ChessFacts, ChessScore> {
     const { outcome, reason, rating, color, startFen, moves } = episode;
     this.#episodes += 1;
     increment(this.#outcomes, outcome);
-    if (SUCCESSES.includes(outcome) || outcome === "wrong_move") {
+    if (COMPLETED.includes(outcome) || outcome === "wrong_move") {
       this.#completed += 1;
       increment(this.#endings, reason ?? outcome);
     }

@@ -3,7 +3,7 @@ import { decimal, oneOf, toggle, whole } from "../../io/fields.ts";
 import { setting, text } from "../../io/flag-help.ts";
 import { modelSettings } from "../../llm/settings.ts";
 import { dataSettings } from "../../runs/data.ts";
-import { commonSettings, seedSetting } from "../../runs/settings.ts";
+import { type CommonSettings, seedSetting } from "../../runs/settings.ts";
 
 export const DEFAULT_GAMES = 10;
 export const DEFAULT_NODES = 5000;
@@ -14,6 +14,7 @@ const engineSettings = {
     value: "path",
     text: "a UCI engine (default: the stockfish package's lite single-threaded build)",
     input: true,
+    local: true,
   }),
   engineTimeout: setting(decimal(0.01, 86_400).default(60), {
     value: "seconds",
@@ -77,7 +78,6 @@ export const chessSettings = z
       text: "nodes per search for --centipawn-loss and --policy solver",
     }),
     baseline: setting(toggle().default(true), { text: "skip the random baseline" }),
-    ...commonSettings,
   })
   .superRefine((settings, context) => {
     const refuse = (keys: readonly (keyof typeof settings)[], message: string): void => {
@@ -96,7 +96,7 @@ export const chessSettings = z
       refuse(["elo"], "give skill or elo, not both: an engine would ignore one");
   });
 
-export type ChessSettings = z.output<typeof chessSettings>;
+export type ChessSettings = z.output<typeof chessSettings> & CommonSettings;
 
 export const chessDataSettings = z.strictObject({
   ...engineSettings,

@@ -1,5 +1,6 @@
 import { at, inputErrorAt } from "../../core/errors.ts";
 import { fingerprint, Random } from "../../core/random.ts";
+import type { Source } from "../source.ts";
 import { readBook } from "./book.ts";
 import { readPuzzles } from "./puzzles.ts";
 import { START_FEN } from "./rules/board.ts";
@@ -8,20 +9,10 @@ import { type Opening, seededOpenings } from "./rules/openings.ts";
 import type { ChessState } from "./rules/world.ts";
 import { type ChessSettings, DEFAULT_GAMES } from "./settings.ts";
 
-/** Where a run's starting positions come from. */
-export interface ChessSource {
-  readonly count: number;
-  readonly notices: readonly string[];
-  /** Of the positions, when they come from a file. */
-  readonly inputsSha256?: string | undefined;
-  start(episode: number): ChessState;
-  origin(episode: number): { puzzle?: string; rating?: number };
-}
-
-function fromPuzzles(file: string, limit: number | undefined): ChessSource {
+function fromPuzzles(file: string, limit: number | undefined): Source<ChessState> {
   const puzzles = readPuzzles(file).slice(0, limit);
   return {
-    count: puzzles.length,
+    episodes: puzzles.length,
     inputsSha256: fingerprint(puzzles),
     notices:
       limit !== undefined && limit > puzzles.length
@@ -85,12 +76,12 @@ function openingsOf(settings: ChessSettings, gamesEach: number): Openings {
   return { games, notices, opening: () => ({ fen: START_FEN, moves: [] }) };
 }
 
-export function chessSource(settings: ChessSettings): ChessSource {
+export function chessSource(settings: ChessSettings): Source<ChessState> {
   if (settings.puzzles !== undefined) return fromPuzzles(settings.puzzles, settings.games);
   const gamesEach = settings.color === "both" ? 2 : 1;
   const { games, notices, inputsSha256, opening } = openingsOf(settings, gamesEach);
   return {
-    count: games,
+    episodes: games,
     inputsSha256,
     notices,
     start(episode) {

@@ -1,93 +1,82 @@
-import type { ModelInfo } from "../../core/model.ts";
-import type { ExportFormat } from "../../records/recover.ts";
-import type { Task } from "../../runs/task.ts";
-import { UciEngine } from "./engine/uci-engine.ts";
-import { limitsOf, needsAnalyst, openChessLane, playsEngine } from "./lane.ts";
-import { BUNDLED_MODEL, longestPrompt } from "./model.ts";
-import { makePgn, resultOf } from "./rules/pgn.ts";
-import { type ChessState, chessWorld } from "./rules/world.ts";
-import { type ChessFacts, type ChessScore, ChessScorer } from "./score.ts";
-import type { ChessSettings } from "./settings.ts";
-import { chessSource } from "./source.ts";
+import type { z } from "zod";
+import type { RunSummary } from "../../records/format.ts";
+import { defineTask } from "../../runs/plugins/task.ts";
+import { chessFigures } from "./figures.ts";
+import { BUNDLED_MODEL } from "./model.ts";
+import { chessPicture } from "./picture.ts";
+import { chessReplay, chessStateOf } from "./replay.ts";
+import { chessBaselines, chessTables } from "./report.ts";
+import { START_FEN } from "./rules/board.ts";
+import { type ChessState, COMPLETED, chessRules } from "./rules/world.ts";
+import { type ChessScore, ChessScorer } from "./score.ts";
+import {
+  type ChessSettings,
+  chessDataSettings,
+  chessSettings,
+  type UciSettings,
+  uciSettings,
+} from "./settings.ts";
 
-type ChessTask = Task<ChessState, string, ChessFacts, ChessScore>;
+async function tryEngine({ engine }: Partial<ChessSettings>): Promise<string> {
+  const { UciEngine } = await import("./engine/uci-engine.ts");
+  const started = await UciEngine.start({ engine, engineTimeout: 10 });
+  try {
+    return `${started.name} opens with ${(await started.search(START_FEN, [], { depth: 1 })).move}`;
+  } finally {
+    await started.close();
+  }
+}
 
-const GAMES: ExportFormat = {
-  file: "games.pgn",
-  opens: (line, before) => line.startsWith("[") && before.endsWith("\n\n"),
-  episodeOf(game) {
-    const round = /^\[Round "(\d+)"\]$/m.exec(game)?.[1];
-    return round !== undefined && /\s(1-0|0-1|1\/2-1\/2|\*)\n\n$/.test(game)
-      ? Number(round) - 1
-      : undefined;
+/** Games against an engine, or puzzles. */
+export const chessTask = defineTask<
+  ChessState,
+  string,
+  z.output<typeof chessSettings>,
+  z.input<typeof chessSettings>
+>({
+  ...chessRules,
+  command: "chess",
+  description: "play chess against a UCI engine, or score puzzles",
+  settings: chessSettings,
+  countedBy: "games",
+  defaults: { model: BUNDLED_MODEL },
+  successes: COMPLETED,
+  prepare: async (settings) => (await import("./plan.ts")).chessPlan(settings),
+  restore: chessStateOf,
+  // The fifty-move rule ends every game.
+  stepLimit: () => Infinity,
+  regretUnit: "centipawns",
+  picture: chessPicture,
+  scorer: ({ settings }) => new ChessScorer(settings.puzzles !== undefined),
+  summarize: (summary: RunSummary & ChessScore) => chessFigures(summary),
+  successLabel: ({ match }: RunSummary & ChessScore) => match && "Completion",
+  report: chessBaselines,
+  tables: chessTables,
+  replay: ({ settings }) => chessReplay(settings),
+  openCorrector: async (settings) => (await import("./corrector.ts")).chessCorrector(settings),
+  data: {
+    description: "write engine-taught chess examples as chat JSONL",
+    settings: chessDataSettings,
+    rows: async (settings: z.output<typeof chessDataSettings>) =>
+      (await import("./data.ts")).chessRows(settings),
   },
-};
-
-/** Starts the engine once, so that a wrong path or strength is refused before anything runs. */
-async function engineName(settings: ChessSettings): Promise<string | undefined> {
-  if (!playsEngine(settings) && !needsAnalyst(settings)) return undefined;
-  const engine = await UciEngine.start(settings);
-  await engine.close();
-  return engine.name;
-}
-
-function hintNotices({ name, trainedFor }: ModelInfo, settings: ChessSettings): string[] {
-  return trainedFor.hints === "none" && (settings.showHistory || settings.showLegalMoves)
-    ? [`${name} was trained on the board alone; expect a history or a move list to confuse it`]
-    : [];
-}
-
-export async function chessTask(settings: ChessSettings): Promise<ChessTask> {
-  const source = chessSource(settings);
-  const world = chessWorld(settings);
-  const name = await engineName(settings);
-  const forPuzzles = settings.puzzles !== undefined;
-  const opponent = forPuzzles ? "puzzle" : playsEngine(settings) && name ? name : "random mover";
-  const { skill, elo } = settings;
-
-  const task: ChessTask = {
-    world,
-    episodes: source.count,
-    bundledModel: BUNDLED_MODEL,
-    longestPrompt: longestPrompt(settings),
-    about: {
-      inputsSha256: source.inputsSha256,
-      opponent,
-      engine:
-        name === undefined
-          ? null
-          : { name, ...(playsEngine(settings) && { ...limitsOf(settings), skill, elo }) },
+  tools: [
+    {
+      command: "uci",
+      description: "play chess for a GUI or match runner, as a UCI engine",
+      settings: uciSettings,
+      async run(settings: UciSettings, { models }) {
+        const { serveUci } = await import("./uci/server.ts");
+        await serveUci(settings, process.stdin, console.log, models);
+        return undefined;
+      },
     },
-    notices: (model) => [...source.notices, ...(model ? hintNotices(model, settings) : [])],
-    // The fifty-move rule ends every game long before these limits.
-    setup: (episode) => ({ start: source.start(episode), maxSteps: Infinity, maxVisits: Infinity }),
-    openLane: () => openChessLane(world, settings),
-    factsOf: ({ start }, { record, steps, state }) => ({
-      ...source.origin(record.episode),
-      color: start.side === "w" ? "white" : "black",
-      startFen: start.game.startFen,
-      moves: state.game.moves,
-      openingPlies: start.game.moves.length,
-      legalMoves: steps.filter(({ action }) => action !== null).length,
-      result: resultOf(state, record)[0],
-    }),
-    exportOf: ({ start }, { record, state, player }) => ({
-      file: GAMES.file,
-      text: makePgn(state, record, {
-        event: forPuzzles ? `Puzzle ${source.origin(record.episode).puzzle}` : "SODA match",
-        date: new Date(),
-        round: record.episode + 1,
-        player,
-        opponent,
-        openingPlies: start.game.moves.length,
-      }),
-    }),
-    exportFormat: GAMES,
-    createScorer: () => new ChessScorer(forPuzzles),
-  };
-  const forRandom = {
-    ...task,
-    openLane: () => openChessLane(world, { ...settings, policy: "random" }),
-  };
-  return { ...task, baseline: settings.baseline ? forRandom : undefined };
-}
+  ],
+  probes: [
+    {
+      check: "engine",
+      fix: "give --engine a UCI program, or reinstall the packages",
+      probe: tryEngine,
+    },
+  ],
+});

@@ -1,12 +1,14 @@
 /** The questions of a run, and the asking of one pair's. */
+
 import type { Completion, ModelSession } from "../../core/model.ts";
 import { Random } from "../../core/random.ts";
+import type { Audit } from "../../records/stored-task.ts";
 import type { City } from "./city.ts";
 import { criticalStep, PERTURBATIONS, perturb } from "./detours.ts";
-import { endOf } from "./legs.ts";
-import type { Navigator } from "./navigator.ts";
+import { endOf, type Leg } from "./legs.ts";
+import { Navigator } from "./navigator.ts";
 import { cutAtLeg, parseAzimuthDeg, parseDistanceKm, parseLegs } from "./parse.ts";
-import type { CityStep } from "./record.ts";
+import { type CityStep, readCity } from "./record.ts";
 import { isShortest } from "./score.ts";
 import type { CityEvalSettings } from "./settings.ts";
 import { avoiding, bothWays, type Pair, type Split } from "./split.ts";
@@ -78,6 +80,35 @@ export interface Asking {
   readonly canPrefill: boolean;
 }
 
+function relationOutcome(distance: Reply, azimuth: Reply): CityOutcome {
+  const numbers = [parseDistanceKm(distance.reply), parseAzimuthDeg(azimuth.reply)];
+  if (!numbers.includes(undefined)) return "answered";
+  return distance.truncated || azimuth.truncated ? "truncated" : "unparseable";
+}
+
+function routeOutcome(route: Reply, truth: readonly Leg[]): CityOutcome {
+  if (route.truncated) return "truncated";
+  if (isShortest(route, truth)) return "success";
+  return parseLegs(route.reply).length > 0 ? "wrong_route" : "unparseable";
+}
+
+/** Works each episode's outcome out again from its stored replies. */
+export function cityAudit(folder: string): Audit {
+  const { city, askedIn } = readCity(folder);
+  const navigator = new Navigator(city);
+  return ({ record, steps }) => {
+    const [first, second] = steps.map((step) => askedIn(step));
+    if (!first) return "has no reply";
+    const outcome =
+      second?.question === "azimuth"
+        ? relationOutcome(first, second)
+        : routeOutcome(first, navigator.route(...first.pair));
+    return outcome === record?.outcome
+      ? undefined
+      : `its replies give ${outcome}, not ${record?.outcome}`;
+  };
+}
+
 /** As in the paper, only a route that was exactly right is then perturbed. */
 export async function askEpisode(
   { city, navigator, seed, answer, canPrefill }: Asking,
@@ -89,17 +120,13 @@ export async function askEpisode(
 
   if (kind === "relation") {
     const distance = await ask("distance", QUESTIONS.distance(pair));
-    const azimuth = await ask("azimuth", QUESTIONS.azimuth(pair));
-    const numbers = [parseDistanceKm(distance.reply), parseAzimuthDeg(azimuth.reply)];
-    if (!numbers.includes(undefined)) return "answered";
-    return distance.truncated || azimuth.truncated ? "truncated" : "unparseable";
+    return relationOutcome(distance, await ask("azimuth", QUESTIONS.azimuth(pair)));
   }
 
   const truth = navigator.route(...pair);
   const first = await ask(kind, QUESTIONS.route(pair));
-  if (first.truncated) return "truncated";
-  if (!isShortest(first, truth))
-    return parseLegs(first.reply).length > 0 ? "wrong_route" : "unparseable";
+  const outcome = routeOutcome(first, truth);
+  if (outcome !== "success") return outcome;
   const critical = criticalStep(city, truth);
   const from = endOf(pair[0], truth.slice(0, critical));
   for (const perturbation of kind === "route" && canPrefill ? PERTURBATIONS : []) {

@@ -1,11 +1,13 @@
 /** What a city run stores: the city, the split and every reply. Scores come from these alone. */
+
 import { join } from "node:path";
 import { z } from "zod";
 import { inputErrorAt } from "../../core/errors.ts";
-import { linesOf, rowIn } from "../../records/read-episodes.ts";
+import { isScored } from "../../core/outcomes.ts";
+import { RUN_FORMAT } from "../../records/format.ts";
+import { linesOf, readEpisodes, rowIn } from "../../records/read-episodes.ts";
 import { readStoredRun, readVersioned } from "../../records/run-files.ts";
-import type { RunFolder } from "../../records/run-folder.ts";
-import { RUN_FORMAT } from "../../runs/events.ts";
+import type { Files } from "../../runs/plugins/plan.ts";
 import { type City, MAX_POIS, MAX_SIZE, type Poi } from "./city.ts";
 import { PERTURBATIONS } from "./detours.ts";
 import { type Pair, type Split, splitOf } from "./split.ts";
@@ -71,18 +73,25 @@ function partnersIn(pairs: readonly Pair[]): Record<string, string> {
   return Object.fromEntries(Object.entries(names).map(([name, all]) => [name, all.join(" ")]));
 }
 
-export function writeCity(folder: RunFolder, city: City, split: Split): void {
-  folder.writeJson("city.json", { format: RUN_FORMAT, ...city });
-  folder.writeJson("split.json", {
-    format: RUN_FORMAT,
-    exposure: split.exposure,
-    heldOut: split.heldOut.map(({ name }) => name),
-    train: partnersIn(split.train),
-    test: partnersIn(split.test),
-  });
+export function cityFiles(city: City, split: Split): Files {
+  return {
+    "city.json": { format: RUN_FORMAT, ...city },
+    "split.json": {
+      format: RUN_FORMAT,
+      exposure: split.exposure,
+      heldOut: split.heldOut.map(({ name }) => name),
+      train: partnersIn(split.train),
+      test: partnersIn(split.test),
+    },
+  };
 }
 
-export async function readRecord(folder: string): Promise<CityRecord> {
+export interface StoredCity extends Omit<CityRecord, "steps"> {
+  /** Throws for a row that is not a step of this city's run. */
+  readonly askedIn: (row: unknown, line?: number) => Asked;
+}
+
+export function readCity(folder: string): StoredCity {
   const { command } = readStoredRun(folder);
   if (command !== "city") throw inputErrorAt({ file: folder }, `is a ${command} run, not a city's`);
   const city = readVersioned(join(folder, "city.json"), storedCity);
@@ -102,16 +111,31 @@ export async function readRecord(folder: string): Promise<CityRecord> {
   const heldOut = stored.heldOut.map((name) => poiIn(splitFile, name));
   const split = splitOf(heldOut, pairsIn(stored.train), pairsIn(stored.test), stored.exposure);
 
-  const file = join(folder, "steps.jsonl");
+  const askedIn = (row: unknown, line?: number): Asked => {
+    const file = join(folder, "steps.jsonl");
+    const step = storedStep.safeParse(row).data;
+    if (!step) throw inputErrorAt({ file, line }, "is not a step of a city run");
+    return {
+      ...step,
+      pair: [poiIn(file, step.state.from, line), poiIn(file, step.state.to, line)],
+    };
+  };
+  return { city, split, askedIn };
+}
+
+/** With the steps of the episodes that count. */
+export async function readRecord(folder: string): Promise<CityRecord> {
+  const { city, split, askedIn } = readCity(folder);
+  const scored = new Set<number>();
+  for await (const { episode, record } of readEpisodes(folder))
+    if (record && isScored(record.outcome)) scored.add(episode);
   const steps: Asked[] = [];
   let line = 0;
-  for await (const text of linesOf(file)) {
+  for await (const text of linesOf(join(folder, "steps.jsonl"))) {
     line += 1;
-    if (text.trim() === "") continue;
-    const step = storedStep.safeParse(rowIn(text.trim())).data;
-    if (!step) throw inputErrorAt({ file, line }, "is not a step of a city run");
-    const { from, to } = step.state;
-    steps.push({ ...step, pair: [poiIn(file, from, line), poiIn(file, to, line)] });
+    // A torn line is of an episode that never ended.
+    const row = rowIn(text.trim());
+    if (row && scored.has(row.episode)) steps.push(askedIn(row, line));
   }
   return { city, split, steps };
 }

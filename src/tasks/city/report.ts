@@ -1,21 +1,11 @@
-import { basename, resolve } from "node:path";
-import type { CityRoute, CityView } from "../../viewer/city-view.ts";
-import { pageHtml } from "../../viewer/html.ts";
-import type { Table } from "../../viewer/view.ts";
+import type { Panel, Table } from "../../core/picture.ts";
 import { PERTURBATIONS } from "./detours.ts";
-import { cityFigures, fixed, shareFigure } from "./figures.ts";
-import { endOf, waypoints } from "./legs.ts";
+import { fixed, shareFigure } from "./figures.ts";
+import { mapGallery, routeGallery, turnGallery } from "./maps.ts";
 import { Navigator } from "./navigator.ts";
-import { parseLegs } from "./parse.ts";
 import { type ProbeResults, readProbes } from "./probes.ts";
-import { type Asked, type CityRecord, readRecord } from "./record.ts";
-import { impliedStart } from "./route-metrics.ts";
-import { type CityScore, isShortest, scoreCity } from "./score.ts";
-import { bothWays } from "./split.ts";
-import { turnCounts } from "./turns.ts";
-
-const LISTED_ROUTES = 3000;
-const SHOWN_CHARACTERS = 2000;
+import { readRecord } from "./record.ts";
+import type { CityScore } from "./score.ts";
 
 function frequencyTable({ byTurnFrequency }: CityScore): Table {
   return {
@@ -70,56 +60,15 @@ function probeTables({ probes, checkpoint }: ProbeResults): Table[] {
   ];
 }
 
-/** Wrong routes come first. */
-function routesOf({ city, steps }: CityRecord, navigator: Navigator): CityRoute[] {
-  const routeOf = (step: Asked): CityRoute => {
-    const { pair, prefill = "", reply, perturbation } = step;
-    const [before, legs] = [parseLegs(prefill), parseLegs(reply)];
-    const from = endOf(pair[0], before);
-    const truth = navigator.route(from, pair[1]);
-    const isRight = isShortest(step, truth);
-    const detour = perturbation ? `, after a wrong ${perturbation}` : "";
-    return {
-      label: `${pair[0].name} to ${pair[1].name}${detour}: ${isRight ? "shortest" : "wrong"}`,
-      isRight,
-      ends: pair,
-      before: waypoints(pair[0], before),
-      truth: waypoints(from, truth),
-      taken: waypoints(perturbation ? from : impliedStart(city, legs, from), legs),
-      prefill: prefill.slice(-SHOWN_CHARACTERS),
-      reply: reply.slice(0, SHOWN_CHARACTERS),
-    };
-  };
-  return steps
-    .filter(({ question }) => question === "route" || question === "detour")
-    .slice(0, LISTED_ROUTES)
-    .map(routeOf)
-    .sort((a, b) => Number(a.isRight) - Number(b.isRight));
-}
-
-export async function cityReportHtml(folder: string): Promise<string> {
+export async function cityPanels(folder: string, score: CityScore): Promise<Panel[]> {
   const record = await readRecord(folder);
-  const { city, split, steps } = record;
-  const navigator = new Navigator(city);
-  const score = scoreCity(record, navigator);
+  const navigator = new Navigator(record.city);
   const probes = readProbes(folder);
-  const probed = probes?.probes.coordinates;
-  const asked = steps.filter(({ question }) => question === "route").map(({ pair }) => pair);
-  const view: CityView = {
-    name: basename(resolve(folder)),
-    figures: { title: "Scores", head: ["Measure", "Value"], rows: cityFigures(score) },
-    tables: [frequencyTable(score), ...(probes ? probeTables(probes) : [])],
-    ...city,
-    heldOut: split.heldOut.map(({ name }) => name),
-    probed: probed && {
-      model: probed.model.mlp.predictions,
-      control: probed.control.mlp.predictions,
-    },
-    routes: routesOf(record, navigator),
-    turns: {
-      training: turnCounts(city, navigator, bothWays(split.trainRoutes)),
-      evaluated: turnCounts(city, navigator, asked),
-    },
-  };
-  return pageHtml({ runs: [], city: view });
+  return [
+    mapGallery(record, probes),
+    routeGallery(record, navigator),
+    turnGallery(record, navigator),
+    frequencyTable(score),
+    ...(probes ? probeTables(probes) : []),
+  ];
 }

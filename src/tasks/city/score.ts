@@ -1,14 +1,16 @@
 /** Every figure of a city run, from its record. */
+
 import { isDeepStrictEqual } from "node:util";
 import { at, InputError } from "../../core/errors.ts";
 import { type RateSummary, rateOf } from "../../records/statistics.ts";
+import type { Scorer } from "../../records/stored-task.ts";
 import { azimuthDeg, type City, crossingIndex, distanceKm } from "./city.ts";
 import { PERTURBATIONS, type Perturbation } from "./detours.ts";
 import { type EstimateScore, mean, scoreEstimates } from "./estimates.ts";
 import { isCrossing, type Leg, lengthKm, waypoints } from "./legs.ts";
 import { Navigator } from "./navigator.ts";
 import { parseAzimuthDeg, parseDistanceKm, parseLegs, wrapDegrees } from "./parse.ts";
-import { type Asked, type CityRecord, readRecord } from "./record.ts";
+import { type Asked, type CityRecord, readCity, readRecord } from "./record.ts";
 import {
   measureRecovery,
   measureRoute,
@@ -149,4 +151,14 @@ export function scoreCity({ city, split, steps }: CityRecord, navigator: Navigat
 export async function scoreFolder(folder: string): Promise<CityScore> {
   const record = await readRecord(folder);
   return scoreCity(record, new Navigator(record.city));
+}
+
+export function cityScorer(folder: string): Scorer<object, CityScore> {
+  const { city, split, askedIn } = readCity(folder);
+  const navigator = new Navigator(city);
+  const steps: Asked[] = [];
+  return {
+    add: (_, rows) => void steps.push(...rows.map((row) => askedIn(row))),
+    result: () => scoreCity({ city, split, steps }, navigator),
+  };
 }

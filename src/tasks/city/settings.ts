@@ -2,9 +2,8 @@ import { z } from "zod";
 import { InputError } from "../../core/errors.ts";
 import { decimal, kebabCase, oneOf, toggle, whole } from "../../io/fields.ts";
 import { setting, text } from "../../io/flag-help.ts";
-import { modelSettings } from "../../llm/settings.ts";
 import { dataSettings } from "../../runs/data.ts";
-import { commonSettings } from "../../runs/settings.ts";
+import type { CommonSettings } from "../../runs/settings.ts";
 import { MAX_POIS, MAX_SIZE } from "./city.ts";
 
 /** The defaults are the city that soda-nano-city knows. */
@@ -92,22 +91,13 @@ export const cityEvalSettings = z.strictObject({
     value: "n",
     text: "most pairs for each kind of question",
   }),
-  policy: setting(oneOf(["model", "solver"]).default("model"), {
-    value: "name",
-    text: "who answers: model, or solver for the true answers",
-  }),
-  ...modelSettings,
-  model: setting(text().optional(), {
-    value: "model",
-    text: `a bundled name, a .gguf file, an hf: URI or a server's URL (default: ${CITY_MODEL})`,
-  }),
-  maxTokens: setting(modelSettings.maxTokens.unwrap().default(512), {
-    value: "n",
-    text: "longest reply; one cut off here is truncated",
-  }),
-  seed: commonSettings.seed,
-  parallel: commonSettings.parallel,
-  out: commonSettings.out,
 });
 
-export type CityEvalSettings = z.output<typeof cityEvalSettings>;
+export type CityEvalSettings = z.output<typeof cityEvalSettings> & CommonSettings;
+
+export const cityScoreSettings = z.strictObject({
+  run: setting(text(), { value: "folder", text: "its folder" }),
+  json: setting(toggle().default(false), {
+    text: "standard output is the scores as JSON and nothing else",
+  }),
+});

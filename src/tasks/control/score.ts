@@ -1,6 +1,6 @@
 import type { EpisodeRecord, StepRecord } from "../../core/rows.ts";
 import { type RateSummary, rateOf, Sample, type SampleSummary } from "../../records/statistics.ts";
-import type { Scorer } from "../../runs/task.ts";
+import type { Scorer } from "../../records/stored-task.ts";
 import { CONTROL_CATEGORIES, type ControlCategory, hasMany } from "./rules/names.ts";
 
 /** The control world's own fields in `episodes.jsonl`. */

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { whole } from "../../io/fields.ts";
 import { setting } from "../../io/flag-help.ts";
-import { commonSettings } from "../../runs/settings.ts";
+import type { CommonSettings } from "../../runs/settings.ts";
 import { mazeSettings, shapeOf } from "../maze/settings.ts";
 import { categoryList } from "../spod/categories.ts";
 import { CONTROL_CATEGORIES, hasMany, MAX_AGENTS, MIN_SIDE } from "./rules/names.ts";
@@ -40,9 +40,6 @@ export const controlSettings = z
       input: true,
       many: true,
     }),
-    maxSteps: maze.maxSteps,
-    maxVisits: maze.maxVisits,
-    ...commonSettings,
   })
   .superRefine((settings, context) => {
     const refuse = (key: string, message: string): void =>
@@ -60,4 +57,4 @@ export const controlSettings = z
       refuse("agents", "MCF and MCO have at least 2; for one agent, choose the tasks FOP and OP");
   });
 
-export type ControlSettings = z.output<typeof controlSettings>;
+export type ControlSettings = z.output<typeof controlSettings> & CommonSettings;

@@ -1,25 +1,19 @@
-import { basename } from "node:path";
 import { at, InputError, inputErrorAt } from "../../core/errors.ts";
 import { fingerprint, Random } from "../../core/random.ts";
-import type { LoadedMap } from "../maze/maps/checks.ts";
+import { type LoadedMap, originOf } from "../maze/maps/checks.ts";
 import { loadMaps } from "../maze/maps/load.ts";
 import { Grid, sameCell, spellCell } from "../maze/rules/grid.ts";
-import { shapeOf } from "../maze/settings.ts";
+import { type MapGiven, shapeOf } from "../maze/settings.ts";
+import type { Source } from "../source.ts";
 import { agentsIn, generateProblem, obstaclesIn, type Problem } from "./rules/generate.ts";
 import { CONTROL_CATEGORIES } from "./rules/names.ts";
 import { planFor } from "./rules/planner.ts";
 import { type ControlState, isSolved } from "./rules/rules.ts";
 import { type ControlSettings, DEFAULT_SIZE, DEFAULT_TRIALS } from "./settings.ts";
 
-/** Where a run's problems come from: the generator, or files. */
-export interface ControlSource {
-  readonly count: number;
+interface ControlSource extends Source<Problem> {
   /** States whose prompts bound the run's in length. */
   readonly extremes: readonly ControlState[];
-  readonly notices: readonly string[];
-  readonly inputsSha256?: string;
-  problem(episode: number): Problem;
-  origin(episode: number): { map?: string; mapLine?: number };
 }
 
 function generated(settings: ControlSettings): ControlSource {
@@ -53,10 +47,10 @@ function generated(settings: ControlSettings): ControlSource {
     return { grid: new Grid(rows, cols, blocked), agents: places, goals: places };
   });
   return {
-    count: tasks.length * trials,
+    episodes: tasks.length * trials,
     extremes,
     notices: [],
-    problem(episode) {
+    start(episode) {
       const task = at(tasks, episode % tasks.length);
       const random = new Random("control", seed, task, Math.floor(episode / tasks.length));
       return generateProblem(task, shape, "trial", random);
@@ -111,7 +105,7 @@ function problemOf(team: readonly LoadedMap[]): Problem {
 }
 
 function fromFiles(
-  paths: readonly string[],
+  paths: readonly MapGiven[],
   { agents = 1, trials }: ControlSettings,
 ): ControlSource {
   const maps = loadMaps(paths);
@@ -126,7 +120,7 @@ function fromFiles(
   const states = teams.map(stateOf);
   const unused = maps.length - agents * playable.length;
   return {
-    count: teams.length,
+    episodes: teams.length,
     extremes: [...new Map(states.map((state) => [state.grid, state])).values()],
     notices:
       unused > 0
@@ -135,11 +129,8 @@ function fromFiles(
     inputsSha256: fingerprint(
       states.map((state) => [fingerprint(state.grid.key), state.agents, state.goals]),
     ),
-    problem: (episode) => planned[episode] ?? problemOf(at(teams, episode)),
-    origin(episode) {
-      const { file, line } = at(at(teams, episode), 0);
-      return { map: basename(file), ...(line !== undefined && { mapLine: line }) };
-    },
+    start: (episode) => planned[episode] ?? problemOf(at(teams, episode)),
+    origin: (episode) => originOf(at(at(teams, episode), 0)),
   };
 }
 

@@ -1,76 +1,52 @@
-import type { Message } from "../../core/contracts.ts";
-import { at, Fault } from "../../core/errors.ts";
-import { VirtualBody } from "../../core/virtual-body.ts";
-import type { Task } from "../../runs/task.ts";
-import { movesAt, type Plan, planAfter, planFor, startsOf, stepsIn } from "./rules/planner.ts";
-import { type ControlState, categoryOf, lengthOf, type Moves, movesIn } from "./rules/rules.ts";
-import { lengthToGo, regretOf, tidy } from "./rules/solver.ts";
+import type { z } from "zod";
+import { at } from "../../core/errors.ts";
+import type { RunSummary } from "../../records/format.ts";
+import { defineTask } from "../../runs/plugins/task.ts";
+import { mazeStateOf } from "../maze/rules/world.ts";
+import { stepLimit } from "../maze/settings.ts";
+import { besideTeacher, controlFigures, controlPicture, controlTables } from "./report.ts";
+import { planFor } from "./rules/planner.ts";
+import type { ControlState, Moves } from "./rules/rules.ts";
+import { regretOf } from "./rules/solver.ts";
+import { teachControl } from "./rules/teacher.ts";
 import { controlWorld } from "./rules/world.ts";
-import { type ControlFacts, type ControlScore, ControlScorer } from "./score.ts";
-import type { ControlSettings } from "./settings.ts";
-import { controlSource } from "./source.ts";
+import { type ControlScore, ControlScorer } from "./score.ts";
+import { controlSettings } from "./settings.ts";
 
-/** Follows one plan through an episode. Planning afresh at each step could go round in circles. */
-function planFollower(): (state: ControlState) => Moves {
-  let last: { readonly goals: ControlState["goals"]; readonly plan: Plan } | undefined;
-  return (state) => {
-    const isOnPlan =
-      last?.goals === state.goals && startsOf(last.plan).join() === state.agents.join();
-    const plan = isOnPlan ? last?.plan : planFor(state);
-    const moves = plan && movesAt(plan, 0);
-    if (!plan || !moves) throw new Fault("the teacher found no plan from this state");
-    last = { goals: state.goals, plan: planAfter(plan, 1) };
-    return moves;
-  };
-}
-
-const sizeOf = (prompt: readonly Message[]): number =>
-  prompt.reduce((sum, { content }) => sum + content.length, 0);
-
-export function controlTask(
-  settings: ControlSettings,
-): Task<ControlState, Moves, ControlFacts, ControlScore> {
-  const source = controlSource(settings);
-  return {
-    world: controlWorld,
-    episodes: source.count,
-    longestPrompt: source.extremes
-      .map((state) => controlWorld.describe(state))
-      .reduce((a, b) => (sizeOf(b) > sizeOf(a) ? b : a)),
-    about: { inputsSha256: source.inputsSha256 },
-    notices: () => [...source.notices],
-    setup(episode) {
-      const { start } = source.problem(episode);
-      const maxSteps = settings.maxSteps ?? 4 * start.grid.rows * start.grid.cols;
-      return { start, maxSteps, maxVisits: settings.maxVisits };
+/** One agent or many, steered across a grid. */
+export const controlTask = defineTask<
+  ControlState,
+  Moves,
+  z.output<typeof controlSettings>,
+  z.input<typeof controlSettings>
+>({
+  ...controlWorld,
+  command: "control",
+  description: "steer one agent or many across a grid, in eight directions",
+  settings: controlSettings,
+  prepare: async (settings) => (await import("./plan.ts")).controlPlan(settings),
+  restore(recorded) {
+    const { agents, goals } = recorded as ControlState;
+    return { grid: mazeStateOf(recorded).grid, agents, goals };
+  },
+  stepLimit,
+  regret: (state, moves) => (moves.length === 1 ? regretOf(state, at(moves, 0)) : undefined),
+  regretUnit: "cells",
+  picture: controlPicture,
+  scorer: () => new ControlScorer(),
+  summarize: (summary: RunSummary & ControlScore) => controlFigures(summary),
+  report: ({ summary }) => besideTeacher(summary as RunSummary & ControlScore),
+  tables: controlTables,
+  openCorrector: () => ({
+    // The least that a move can waste is 2 - √2.
+    minRegret: 0.5,
+    notices: [
+      "these are trials: judge a model that learns from them on another seed, and at sizes with many layouts",
+    ],
+    async teach(state) {
+      const plan = planFor(state);
+      return plan && teachControl(state, plan);
     },
-    async openLane() {
-      const [body, follow] = [new VirtualBody(controlWorld), planFollower()];
-      return {
-        bodyFor: () => body,
-        solve: ({ state }) => follow(state),
-        regretOf: (state, moves) =>
-          moves.length === 1 ? regretOf(state, at(moves, 0)) : undefined,
-        close: async () => {},
-      };
-    },
-    factsOf({ start }, { record, steps }) {
-      const { grid, agents } = start;
-      const moves = steps.flatMap(({ action }) => movesIn(action ?? ""));
-      // A run that goes on from a recorded step has a start of its own, which may have no plan.
-      const plan = planFor(start) ?? source.problem(record.episode).plan;
-      return {
-        task: categoryOf(start),
-        ...source.origin(record.episode),
-        rows: grid.rows,
-        cols: grid.cols,
-        agents: agents.length,
-        obstacles: grid.obstacles.length,
-        teacherSteps: stepsIn(plan),
-        length: tidy(moves.reduce((sum, move) => sum + lengthOf(move), 0)),
-        ...(agents.length === 1 && { optimalLength: tidy(lengthToGo(start)) }),
-      };
-    },
-    createScorer: () => new ControlScorer(),
-  };
-}
+    close: async () => {},
+  }),
+});

@@ -1,4 +1,5 @@
 import type { EpisodeRecord, StepRecord } from "../../core/rows.ts";
+import { type Figure, meanFigure, percent, rateFigure } from "../../records/figures.ts";
 import {
   increment,
   type RateSummary,
@@ -6,7 +7,7 @@ import {
   Sample,
   type SampleSummary,
 } from "../../records/statistics.ts";
-import type { Scorer } from "../../runs/task.ts";
+import type { Scorer } from "../../records/stored-task.ts";
 
 /** The maze's own fields in `episodes.jsonl`. */
 export interface MazeFacts {
@@ -98,4 +99,26 @@ export class MazeScorer implements Scorer<MazeFacts, MazeScore> {
       ),
     };
   }
+}
+
+export function mazeFigures({
+  pathLength,
+  optimalPathLength,
+  shortestPath,
+  idleShare,
+  bodies,
+}: MazeScore): Figure[] {
+  const solver =
+    optimalPathLength.mean === null
+      ? ""
+      : `; the solver needs ${optimalPathLength.mean.toFixed(2)}`;
+  const ranOn = Object.entries(bodies).map(
+    ([body, trials]) => `${body === "grid" ? "bare grid" : body} (${trials})`,
+  );
+  return [
+    ["Path length", meanFigure(pathLength, "steps") + solver],
+    ["Shortest path", rateFigure(shortestPath, "solved")],
+    ["Arm idle", idleShare.mean === null ? "" : `${percent(idleShare.mean)} of a trial`],
+    ["Ran on", ranOn.join(", ")],
+  ];
 }

@@ -2,10 +2,10 @@ import { z } from "zod";
 import { decimal, toggle, whole } from "../../io/fields.ts";
 import { setting, text } from "../../io/flag-help.ts";
 import { dataSettings } from "../../runs/data.ts";
-import { commonSettings, MAX_EPISODES } from "../../runs/settings.ts";
+import { type CommonSettings, MAX_EPISODES } from "../../runs/settings.ts";
 import { armSettings } from "./arm/settings.ts";
 import { type MazeShape, MIN_FREE_CELLS, obstacleRange, type Range } from "./rules/generate.ts";
-import { MAX_SIDE } from "./rules/grid.ts";
+import { Grid, MAX_SIDE } from "./rules/grid.ts";
 
 export const DEFAULT_TRIALS = 50;
 const DEFAULT_SIZE = 5;
@@ -114,6 +114,10 @@ function checkShape(settings: ShapeSettings, context: z.RefinementCtx): void {
   }
 }
 
+/** A path, a drawing with a line for each row, or the fields of a YAML or JSON map. */
+const mapGiven = z.union([text(), z.record(z.string(), z.unknown())]);
+export type MapGiven = z.output<typeof mapGiven>;
+
 export const mazeSettings = z
   .strictObject({
     trials: setting(whole(1, MAX_EPISODES).optional(), {
@@ -126,8 +130,8 @@ export const mazeSettings = z
     }),
     map: setting(
       z
-        .union([text(), z.array(text()).min(1)], {
-          error: "expected a file, a folder or a list of them",
+        .union([mapGiven, z.array(mapGiven).min(1)], {
+          error: "expected a file, a folder, a map or a list of them",
         })
         .optional(),
       {
@@ -138,24 +142,8 @@ export const mazeSettings = z
       },
     ),
     ...armSettings,
-    maxSteps: setting(whole(1, 1_000_000).optional(), {
-      value: "n",
-      text: "step limit (default: four times the number of cells)",
-    }),
-    maxVisits: setting(whole(2, 1_000_000).default(3), {
-      value: "n",
-      text: "reaching one state this often is a repeated loop",
-    }),
-    ...commonSettings,
   })
   .superRefine((settings, context) => {
-    if (settings.perception !== undefined && settings.mqtt === undefined) {
-      context.addIssue({
-        code: "custom",
-        path: ["perception"],
-        message: "needs a broker: set mqtt too",
-      });
-    }
     if (settings.map === undefined) return checkShape(settings, context);
     const clash = (["size", "obstacles", "density", "practice"] as const).find(
       (key) => settings[key] !== undefined && settings[key] !== false,
@@ -168,7 +156,7 @@ export const mazeSettings = z
       });
   });
 
-export type MazeSettings = z.output<typeof mazeSettings>;
+export type MazeSettings = z.output<typeof mazeSettings> & CommonSettings;
 
 export const mazeDataSettings = z
   .strictObject({
@@ -181,9 +169,4 @@ export const mazeDataSettings = z
   })
   .superRefine(checkShape);
 
-export function stepLimit(
-  { maxSteps }: MazeSettings,
-  { rows, cols }: { readonly rows: number; readonly cols: number },
-): number {
-  return maxSteps ?? 4 * rows * cols;
-}
+export const stepLimit = ({ grid }: { readonly grid: Grid }): number => 4 * grid.rows * grid.cols;

@@ -1,22 +1,16 @@
-import { basename } from "node:path";
 import { at } from "../../core/errors.ts";
 import { fingerprint, Random } from "../../core/random.ts";
+import type { Source } from "../source.ts";
+import { originOf } from "./maps/checks.ts";
 import { loadMaps } from "./maps/load.ts";
 import { generateMaze, MIN_FREE_CELLS, obstacleRange } from "./rules/generate.ts";
 import { Grid } from "./rules/grid.ts";
 import type { MazeState } from "./rules/rules.ts";
-import { DEFAULT_TRIALS, type MazeSettings, shapeOf } from "./settings.ts";
+import { DEFAULT_TRIALS, type MapGiven, type MazeSettings, shapeOf } from "./settings.ts";
 
-/** Where a run's mazes come from: the generator, or files. */
-export interface MazeSource {
-  readonly count: number;
+interface MazeSource extends Source<MazeState> {
   /** Grids that bound the run's in size and in obstacles. */
   readonly extremes: readonly Grid[];
-  readonly notices: readonly string[];
-  /** Of the mazes, when they come from files. */
-  readonly inputsSha256?: string;
-  maze(episode: number): MazeState;
-  origin(episode: number): { map?: string; mapLine?: number };
 }
 
 function generated(settings: MazeSettings): MazeSource {
@@ -30,19 +24,19 @@ function generated(settings: MazeSettings): MazeSource {
     generateMaze(shape, split, new Random("maze", settings.seed, episode));
   maze(0); // a shape with no solvable maze is refused now, not as a fault later
   return {
-    count: settings.trials ?? DEFAULT_TRIALS,
+    episodes: settings.trials ?? DEFAULT_TRIALS,
     extremes: [new Grid(rows, cols, blocked)],
     notices: settings.practice ? ["practice mazes are not held out from training data"] : [],
-    maze,
+    start: maze,
     origin: () => ({}),
   };
 }
 
-function fromFiles(paths: readonly string[], trials: number | undefined): MazeSource {
+function fromFiles(paths: readonly MapGiven[], trials: number | undefined): MazeSource {
   const all = loadMaps(paths);
   const maps = all.slice(0, trials);
   return {
-    count: maps.length,
+    episodes: maps.length,
     inputsSha256: fingerprint(
       maps.map(({ start }) => [fingerprint(start.grid.key), start.arm, start.object, start.target]),
     ),
@@ -51,11 +45,8 @@ function fromFiles(paths: readonly string[], trials: number | undefined): MazeSo
       trials === undefined || trials === all.length
         ? []
         : [`each map is played once: running ${maps.length} of the ${all.length} given`],
-    maze: (episode) => at(maps, episode).start,
-    origin(episode) {
-      const { file, line } = at(maps, episode);
-      return { map: basename(file), ...(line !== undefined && { mapLine: line }) };
-    },
+    start: (episode) => at(maps, episode).start,
+    origin: (episode) => originOf(at(maps, episode)),
   };
 }
 

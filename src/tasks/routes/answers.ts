@@ -1,8 +1,12 @@
-import { countsFigure, type Figure, meanFigure } from "../../records/figures.ts";
-import { increment, Sample, type SampleSummary } from "../../records/statistics.ts";
-import type { RunSummary } from "../../runs/events.ts";
-import type { Path, Query } from "./history.ts";
+import { isScored } from "../../core/outcomes.ts";
+import { type Figure, figureTable, meanFigure } from "../../records/figures.ts";
+import type { RunSummary } from "../../records/format.ts";
+import { readEpisodes } from "../../records/read-episodes.ts";
+import { Sample, type SampleSummary } from "../../records/statistics.ts";
+import type { Audit, Scorer } from "../../records/stored-task.ts";
+import { meets, type Path, type Query } from "./history.ts";
 import type { Found } from "./machine.ts";
+import { f1 } from "./questions.ts";
 
 /** One line of `episodes.jsonl`. */
 export interface RouteAnswer extends Query, Pick<Found, "stage"> {
@@ -22,9 +26,7 @@ export interface RouteAnswer extends Query, Pick<Found, "stage"> {
   readonly f1?: number;
 }
 
-export interface RouteScore {
-  readonly episodes: number;
-  readonly outcomes: Partial<Record<string, number>>;
+export interface RouteScore extends Partial<Pick<RouteAnswer, "path" | "stage" | "outcome">> {
   readonly f1: SampleSummary;
   readonly f1AllPairs: SampleSummary;
   readonly traversability: SampleSummary;
@@ -33,37 +35,62 @@ export interface RouteScore {
   readonly refusedPaths: number;
 }
 
-export type RouteSummary = Pick<RunSummary, "status" | "fault" | "folder"> &
-  RouteScore &
-  Partial<Pick<RouteAnswer, "path" | "stage" | "outcome">>;
+export async function readAnswers(folder: string): Promise<RouteAnswer[]> {
+  const answers: RouteAnswer[] = [];
+  for await (const { record } of readEpisodes(folder))
+    if (record && isScored(record.outcome)) answers.push(record as unknown as RouteAnswer);
+  return answers;
+}
 
-export function scoreOf(answers: readonly RouteAnswer[]): RouteScore {
-  const outcomes: RouteScore["outcomes"] = {};
-  for (const { outcome } of answers) increment(outcomes, outcome);
-  const sample = (valueOf: (answer: RouteAnswer) => number | undefined): SampleSummary => {
-    const values = new Sample();
-    for (const value of answers.map(valueOf)) if (value !== undefined) values.addGroup([value]);
-    return values.summary();
-  };
+/** A run of one query has that query's answer in its summary. */
+export function routeScorer(isOneQuery: boolean): Scorer<RouteAnswer, RouteScore> {
+  const [seen, all, traversability, tokens] = [
+    new Sample(),
+    new Sample(),
+    new Sample(),
+    new Sample(),
+  ];
+  const totals = { inventedEdges: 0, refusedPaths: 0 };
+  let only: Pick<RouteScore, "path" | "stage" | "outcome"> = {};
   return {
-    episodes: answers.length,
-    outcomes,
-    f1: sample(({ f1, hasCandidate }) => (hasCandidate ? f1 : undefined)),
-    f1AllPairs: sample(({ f1 }) => f1),
-    traversability: sample((answer) =>
-      answer.outcome === "unreachable" ? undefined : answer.traversability,
-    ),
-    tokensPerQuery: sample(({ tokens }) => tokens),
-    inventedEdges: answers.reduce((sum, { inventedEdges }) => sum + inventedEdges, 0),
-    refusedPaths: answers.reduce((sum, { refusedPaths }) => sum + refusedPaths, 0),
+    add(answer) {
+      const { f1, path, stage, outcome } = answer;
+      if (isOneQuery) only = { path, stage, outcome };
+      if (f1 !== undefined) all.addGroup([f1]);
+      if (f1 !== undefined && answer.hasCandidate) seen.addGroup([f1]);
+      if (answer.traversability !== undefined && outcome !== "unreachable")
+        traversability.addGroup([answer.traversability]);
+      tokens.addGroup([answer.tokens]);
+      totals.inventedEdges += answer.inventedEdges;
+      totals.refusedPaths += answer.refusedPaths;
+    },
+    result: () => ({
+      ...only,
+      f1: seen.summary(),
+      f1AllPairs: all.summary(),
+      traversability: traversability.summary(),
+      tokensPerQuery: tokens.summary(),
+      ...totals,
+    }),
   };
 }
+
+/** The trips are not stored, so an answer is held to its own query, and its F1 to its own truth. */
+export const auditRoute: Audit = ({ record }) => {
+  const answer = record as unknown as RouteAnswer;
+  const { path, truth, outcome } = answer;
+  if ((outcome === "success") !== (path !== null))
+    return `its outcome, ${outcome}, does not fit its path`;
+  if (path && !meets(path, answer)) return "its path does not meet its query";
+  return truth && answer.f1 !== f1(path ?? [], truth)
+    ? "its F1 does not follow from its path"
+    : undefined;
+};
 
 export function routeFigures(score: RouteScore): Figure[] {
   const overPairs = (label: string, sample: SampleSummary): Figure[] =>
     sample.count > 0 ? [[label, meanFigure(sample, `over ${sample.count} pairs`, 3)]] : [];
   return [
-    ["Outcomes", countsFigure(score.outcomes)],
     ...overPairs("F1", score.f1),
     ...overPairs("F1, with unseen pairs", score.f1AllPairs),
     ...overPairs("Traversability", score.traversability),
@@ -78,4 +105,17 @@ export function routeFigures(score: RouteScore): Figure[] {
         ]
       : []),
   ];
+}
+
+const NO_ANSWER = {
+  unreachable: "The destination is unreachable: no chain of past trips leads there.",
+  no_path: "No path was found that meets the query.",
+};
+
+export function answerInWords(summary: RunSummary & RouteScore): string | undefined {
+  const { path, stage, outcome, folder, tokensPerQuery } = summary;
+  if (outcome === undefined) return undefined;
+  const answer = outcome === "success" ? `${path?.join(" -> ")} (${stage})` : NO_ANSWER[outcome];
+  const details = tokensPerQuery.max ? routeFigures(summary) : [];
+  return `${answer}\n${figureTable([...details, ["Run folder", folder]])}`;
 }

@@ -27,7 +27,9 @@ export interface Asking {
   readonly temperature: number;
   readonly seed: number;
   readonly signal: AbortSignal;
-  readonly log: (call: Call & { agent: string; leftOut: number; isUsable: boolean }) => void;
+  readonly log: (
+    call: Call & { latencyMs: number; agent: string; leftOut: number; isUsable: boolean },
+  ) => void;
 }
 
 const spell = (path: Path): string => JSON.stringify(path);

@@ -1,7 +1,11 @@
-import type { Network } from "../../viewer/view.ts";
 import type { RouteAnswer } from "./answers.ts";
 import type { History } from "./history.ts";
 import type { Poi } from "./input.ts";
+
+export interface Network {
+  readonly pois: readonly { id: string; name: string; x: number; y: number; visits: number }[];
+  readonly edges: readonly { from: string; to: string; count: number }[];
+}
 
 const DRAWN_POIS = 200;
 const DRAWN_EDGES = 1500;

@@ -1,9 +1,8 @@
 import { z } from "zod";
 import { decimal, oneOf, toggle, whole } from "../../io/fields.ts";
 import { setting, text } from "../../io/flag-help.ts";
-import { modelSettings } from "../../llm/settings.ts";
 import { dataSettings } from "../../runs/data.ts";
-import { commonSettings } from "../../runs/settings.ts";
+import type { CommonSettings } from "../../runs/settings.ts";
 
 const kind = oneOf(["exact", "model", "off"]);
 const agent = (job: string): z.ZodOptional<typeof kind> =>
@@ -16,6 +15,11 @@ const pois = (most: number, help: string): z.ZodOptional<z.ZodArray<z.ZodString>
   });
 
 export const routeSettings = z.strictObject({
+  file: setting(text(), {
+    value: "file",
+    text: "a table of visits, lines of A -> B -> C, or a maze run",
+    input: true,
+  }),
   from: setting(text().optional(), { value: "poi", text: "the source, by id or name" }),
   to: setting(text().optional(), { value: "poi", text: "the destination" }),
   through: pois(8, "POIs to pass, in any order"),
@@ -28,7 +32,11 @@ export const routeSettings = z.strictObject({
     value: "name",
     text: "popularity (summed visits) or frequency (most often walked)",
   }),
-  pois: setting(text().optional(), { value: "file", text: "a table of names and coordinates" }),
+  pois: setting(text().optional(), {
+    value: "file",
+    text: "a table of names and coordinates",
+    input: true,
+  }),
   fileOrder: setting(toggle().default(false), { text: "take a table's rows as in visit order" }),
   evaluate: setting(toggle().default(false), { text: "score the pipeline on many pairs" }),
   share: setting(decimal(0.01, 1).default(0.8), {
@@ -36,20 +44,13 @@ export const routeSettings = z.strictObject({
     text: "of the trips that an evaluated pipeline sees",
   }),
   pairs: setting(whole(1, 100_000).default(1000), { value: "n", text: "most pairs to evaluate" }),
-  policy: setting(oneOf(["solver", "model"]).default("solver"), {
-    value: "name",
-    text: "solver for exact agents, or model",
-  }),
   discovery: agent("finds paths in trips"),
   ranking: agent("ranks POIs and edges"),
   synthesis: agent("builds new paths"),
   selection: agent("picks the answer"),
-  ...modelSettings,
-  seed: commonSettings.seed,
-  out: commonSettings.out,
 });
 
-export type RouteSettings = z.output<typeof routeSettings>;
+export type RouteSettings = z.output<typeof routeSettings> & CommonSettings;
 export type Pipeline = Pick<RouteSettings, "objective"> &
   Readonly<Record<"discovery" | "ranking" | "synthesis" | "selection", z.output<typeof kind>>>;
 
@@ -73,4 +74,5 @@ export const tripDataSettings = z.strictObject({
   }),
   trips: setting(whole(1, 5_000_000).default(300), { value: "n", text: "how many" }),
   seed: dataSettings.seed,
+  out: dataSettings.out,
 });

@@ -1,6 +1,7 @@
 import type { EpisodeRecord, StepRecord } from "../../core/rows.ts";
 import { type AccuracyScore, AccuracyScorer, type Marks } from "../../records/accuracy.ts";
-import type { Scorer } from "../../runs/task.ts";
+import type { Scorer } from "../../records/stored-task.ts";
+import { isRight, type SpaceState } from "./rules/world.ts";
 
 /** Questions with an image or a video, for each task that was read. It is kept in `run.json`. */
 export type Skipped = Readonly<Record<string, number>>;
@@ -10,6 +11,19 @@ export interface SpaceScore extends AccuracyScore {
   readonly skippedByTask: Skipped;
   /** Wrong answers that differ from the key only as "3" does from 3. */
   readonly quotedNumbers: number;
+}
+
+export function marksOf(state: SpaceState): Marks {
+  const { task, item, given } = state;
+  const right = given !== undefined && isRight(state, given);
+  return {
+    task,
+    item,
+    turns: 1,
+    answered: Number(given !== undefined),
+    correct: Number(right),
+    lastCorrect: right,
+  };
 }
 
 export class SpaceScorer implements Scorer<Marks, SpaceScore> {

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { whole } from "../../io/fields.ts";
 import { setting, text } from "../../io/flag-help.ts";
-import { commonSettings, MAX_EPISODES } from "../../runs/settings.ts";
+import { type CommonSettings, MAX_EPISODES } from "../../runs/settings.ts";
 import { someNames } from "../spod/categories.ts";
 
 export const spaceSettings = z.strictObject({
@@ -13,13 +13,12 @@ export const spaceSettings = z.strictObject({
   tasks: setting(someNames().optional(), {
     value: "names",
     text: "some of its tasks, parted by commas (default: all)",
-    many: true,
+    many: "repeated",
   }),
   items: setting(whole(1, MAX_EPISODES).optional(), {
     value: "n",
     text: "only the first text questions of each task (default: all)",
   }),
-  ...commonSettings,
 });
 
-export type SpaceSettings = z.output<typeof spaceSettings>;
+export type SpaceSettings = z.output<typeof spaceSettings> & CommonSettings;

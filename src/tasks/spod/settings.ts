@@ -2,7 +2,7 @@ import { z } from "zod";
 import { whole } from "../../io/fields.ts";
 import { setting } from "../../io/flag-help.ts";
 import { dataSettings } from "../../runs/data.ts";
-import { commonSettings } from "../../runs/settings.ts";
+import type { CommonSettings } from "../../runs/settings.ts";
 import { CONTROL_CATEGORIES } from "../control/rules/names.ts";
 import { categoryList } from "./categories.ts";
 import { DIALOGUE_TURNS, SPOD_CATEGORIES } from "./rules/names.ts";
@@ -23,10 +23,9 @@ export const spodSettings = z.strictObject({
     value: "n",
     text: "questions or dialogues for each task",
   }),
-  ...commonSettings,
 });
 
-export type SpodSettings = z.output<typeof spodSettings>;
+export type SpodSettings = z.output<typeof spodSettings> & CommonSettings;
 
 export const spodDataSettings = z.strictObject({
   tasks: setting(categoryList(CATEGORIES).optional(), {

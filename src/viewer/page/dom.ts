@@ -1,4 +1,4 @@
-import type { Table } from "../view.ts";
+import type { Table } from "../../core/picture.ts";
 
 export type Child = Node | string | false | undefined;
 type Attributes = Readonly<Record<string, string | number>>;

@@ -1,14 +1,11 @@
-import type { CityPageData } from "../city-view.ts";
-import type { RunView } from "../view.ts";
+import type { PageData, RunView } from "../view.ts";
 import { charts } from "./charts.ts";
-import { cityPage } from "./city.ts";
 import { button, html, note, tableSection } from "./dom.ts";
 import { Episodes } from "./episodes.ts";
+import { gallerySection } from "./gallery.ts";
 import { livePanel } from "./live.ts";
-import { routesPage } from "./routes.ts";
 
-const data: CityPageData = JSON.parse(document.getElementById("data")?.textContent ?? "");
-const isStudy = Boolean(data.routes ?? data.city);
+const data: PageData = JSON.parse(document.getElementById("data")?.textContent ?? "");
 const episodes = new Episodes();
 const [header, overview, timing] = [html("header"), html("div"), html("div")];
 
@@ -41,13 +38,16 @@ function show(run: RunView): void {
       /^(\d[\d.]*(?:%| ms| steps| per game))(.*)$/s.exec(value) ?? [];
     return html("div", {}, html("dt", {}, label), html("dd", {}, html("b", {}, lead), rest));
   });
-  overview.replaceChildren(html("dl", { class: "cards" }, ...cards));
+  overview.replaceChildren(
+    html("dl", { class: "cards" }, ...cards),
+    ...run.panels.flatMap((panel) => ("charts" in panel ? gallerySection(panel) : [])),
+  );
   timing.replaceChildren(
     html(
       "div",
       {},
       note(run.omitted),
-      ...run.yardsticks.map(tableSection),
+      ...run.panels.flatMap((panel) => ("rows" in panel ? tableSection(panel) : [])),
       charts(run),
       tableSection(run.phases),
     ),
@@ -67,7 +67,7 @@ document.addEventListener("keydown", (event) => {
   const action = KEYS[event.key] ?? KEYS[event.key.toLowerCase()];
   if (
     !action ||
-    isStudy ||
+    event.target instanceof HTMLSelectElement ||
     event.target instanceof HTMLInputElement ||
     event.altKey ||
     event.ctrlKey ||
@@ -84,13 +84,11 @@ document.body.append(
     {},
     data.comparison && sideBySide(data.runs),
     data.comparison && tableSection(data.comparison),
-    data.routes && routesPage(data.routes),
-    data.city && cityPage(data.city),
     header,
     data.isLive && livePanel(show),
     overview,
     episodes.player.element,
-    !isStudy && episodes.element,
+    episodes.element,
     timing,
   ),
 );

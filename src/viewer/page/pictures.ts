@@ -1,146 +1,118 @@
-import type {
-  AgentsPicture,
-  ChessPicture,
-  MazePicture,
-  Now,
-  Picture,
-  QuestionPicture,
-  Square,
-} from "../view.ts";
+import type { Picture, Shape, Square } from "../../core/picture.ts";
+import type { Now } from "../view.ts";
 import { type Child, html, note, svg } from "./dom.ts";
 
-const GLYPHS: Record<string, string> = { k: "♚", q: "♛", r: "♜", b: "♝", n: "♞", p: "♟\ufe0e" };
+const LAYERS = ["square", "line", "disc", "text"];
+const SIZES = { square: 0.94, disc: 0.56, text: 0.32 };
+const DASHES = { dotted: "0.001 0.16", dashed: "0.14 0.14" };
 
-const cell = ([y, x]: Square, name: string, inset = 0): SVGElement =>
-  svg("rect", {
+const paint = (color: string | undefined): string => (color ? `var(--${color})` : "none");
+
+function drawShape(shape: Shape): SVGElement {
+  if (shape.kind === "line") {
+    const { through, color, dash } = shape;
+    return svg("polyline", {
+      points: through.map(([y, x]) => `${x + 0.5},${y + 0.5}`).join(" "),
+      stroke: paint(color),
+      ...(dash
+        ? { "stroke-width": 0.08, "stroke-dasharray": DASHES[dash] }
+        : { "stroke-width": 0.12, opacity: 0.7 }),
+    });
+  }
+  const { kind, at, color, outline, size = SIZES[kind], opacity = 1, text = "" } = shape;
+  const [y, x] = [at[0] + 0.5, at[1] + 0.5];
+  const look = { fill: paint(color), stroke: paint(outline), "stroke-width": 0.07, opacity };
+  if (kind === "disc") return svg("circle", { cx: x, cy: y, r: size / 2, ...look });
+  if (kind === "text")
+    return svg(
+      "text",
+      { x, y, ...look, fill: paint(color ?? "ink"), "stroke-width": 0.05, "font-size": size },
+      text,
+    );
+  return svg("rect", {
+    x: x - size / 2,
+    y: y - size / 2,
+    width: size,
+    height: size,
+    rx: size < 1 ? 0.05 : 0,
+    ...look,
+  });
+}
+
+function drawCell({ checkered, legend }: Picture, mark: string, [y, x]: Square): SVGElement {
+  const ground = checkered ? ((y + x) % 2 ? "dark-square" : "light-square") : "floor";
+  const inset = checkered ? 0 : 0.03;
+  const side = 1 - 2 * inset;
+  const name = mark === "#" && !legend?.[mark] ? "wall" : ground;
+  return svg("rect", {
     x: x + inset,
     y: y + inset,
-    width: 1 - 2 * inset,
-    height: 1 - 2 * inset,
+    width: side,
+    height: side,
     rx: inset,
     class: name,
   });
-const line = (squares: readonly Square[], name: string): SVGElement =>
-  svg("polyline", {
-    points: squares.map(([y, x]) => `${x + 0.5},${y + 0.5}`).join(" "),
-    class: name,
-  });
-const text = ([y, x]: Square, content: string, name: string): SVGElement =>
-  svg("text", { x: x + 0.5, y: y + 0.5, class: name }, content);
+}
 
-function frame(rows: string[], cols: string[], label: string, shapes: Child[]): SVGElement {
+function board(picture: Picture, trail: readonly Square[]): SVGElement {
+  const { grid = [], legend = {}, shapes = [], label = "The state" } = picture;
+  const marks = grid.map((row) => Array.from(row));
+  const cells = marks.flatMap((row, y) => row.map((mark, x) => ({ mark, at: [y, x] as const })));
+  const marked = cells.flatMap(({ mark, at }): Shape[] => {
+    const looks =
+      legend[mark] ?? (" .#".includes(mark) ? [] : [{ kind: "text", text: mark } as const]);
+    return looks.map((look) => ({ ...look, at }));
+  });
+  const all: Shape[] = [...marked, { kind: "line", through: trail, color: "blue" }, ...shapes];
+  // Without a grid, the shapes say how large the picture is.
+  const reach = (axis: 0 | 1): number =>
+    Math.max(
+      1,
+      ...shapes
+        .flatMap((shape) => (shape.kind === "line" ? shape.through : [shape.at]))
+        .map((at) => at[axis] + 1),
+    );
+  const [rows, cols] =
+    grid.length > 0
+      ? [grid.length, Math.max(...marks.map(({ length }) => length))]
+      : [reach(0), reach(1)];
+  const axis = (
+    names: readonly string[] | undefined,
+    length: number,
+    place: (i: number) => object,
+  ): Child[] =>
+    grid.length === 0
+      ? []
+      : Array.from({ length }, (_, i) =>
+          svg("text", { ...place(i + 0.5), class: "axis" }, names?.[i] ?? String(i)),
+        );
   return svg(
     "svg",
     {
-      viewBox: `-0.8 -0.8 ${cols.length + 1.6} ${rows.length + 1.6}`,
+      viewBox: `-0.8 -0.8 ${cols + 1.6} ${rows + 1.6}`,
       class: "board",
       role: "img",
       "aria-label": label,
     },
-    ...rows.map((name, i) => text([i, -0.75], name, "axis")),
-    ...cols.map((name, i) => text([-0.75, i], name, "axis")),
-    ...shapes,
+    ...axis(picture.rowNames, rows, (y) => ({ x: -0.25, y })),
+    ...axis(picture.colNames, cols, (x) => ({ x, y: -0.25 })),
+    ...cells.map(({ mark, at }) => drawCell(picture, mark, at)),
+    ...all.sort((a, b) => LAYERS.indexOf(a.kind) - LAYERS.indexOf(b.kind)).map(drawShape),
   );
 }
 
-const numbers = (length = 0): string[] => Array.from({ length }, (_, i) => String(i));
-
-const ground = (grid: readonly string[]): SVGElement[] =>
-  grid.flatMap((row, y) =>
-    row.split("").map((mark, x) => cell([y, x], mark === "#" ? "wall" : "floor", 0.03)),
+export function drawPicture(
+  picture: Picture,
+  earlier: readonly (Picture | undefined)[] = [],
+): HTMLElement {
+  const trail = [...earlier, picture].flatMap((one) => (one?.trail ? [one.trail] : []));
+  return html(
+    "figure",
+    {},
+    (picture.grid ?? picture.shapes) && board(picture, trail),
+    picture.text !== undefined && html("pre", { class: "question" }, picture.text),
+    note(picture.caption),
   );
-
-function maze(picture: MazePicture, taken: readonly Square[]): SVGElement {
-  const { grid, arm, object, target, holding, shortest, refused } = picture;
-  const [rows, cols] = [numbers(grid.length), numbers(grid[0]?.length)];
-  const near = (value: number, count: number): number => Math.max(-1, Math.min(count, value));
-  const aim: Square | undefined = refused && [
-    near(refused[0], rows.length),
-    near(refused[1], cols.length),
-  ];
-  return frame(rows, cols, `Maze with the arm at ${arm.join(", ")}`, [
-    ...ground(grid),
-    cell(target, "target", 0.1),
-    line(shortest, "shortest"),
-    line([...taken, arm], "taken"),
-    aim && line([arm, aim], "refused"),
-    text(target, "T", "letter"),
-    ...(holding ? [] : [cell(object, "object", 0.26), text(object, "O", "letter dark")]),
-    svg("circle", {
-      cx: arm[1] + 0.5,
-      cy: arm[0] + 0.5,
-      r: 0.28,
-      class: holding ? "arm holding" : "arm",
-    }),
-    text(arm, "A", "letter light"),
-    aim && text(aim, "✕", "cross"),
-  ]);
-}
-
-function team({ grid, agents, goals, aims, isRefused }: AgentsPicture): SVGElement {
-  const label = `Grid with agents at ${agents.map((square) => square.join(", ")).join("; ")}`;
-  return frame(numbers(grid.length), numbers(grid[0]?.length), label, [
-    ...ground(grid),
-    ...goals.flatMap((goal, i) => [cell(goal, "target", 0.1), text(goal, String(i + 1), "letter")]),
-    ...agents.map((from, i) => aims[i] && line([from, aims[i]], isRefused ? "refused" : "taken")),
-    ...agents.flatMap((square, i) => [
-      svg("circle", { cx: square[1] + 0.5, cy: square[0] + 0.5, r: 0.28, class: "arm" }),
-      text(square, String(i + 1), "letter light"),
-    ]),
-  ]);
-}
-
-function chess({ ranks, flipped, lastMove, move, isRefused }: ChessPicture): SVGElement {
-  const turned = (y: number, x: number): Square => (flipped ? [7 - y, 7 - x] : [y, x]);
-  const squaresOf = (uci = ""): Square[] =>
-    [...uci.matchAll(/[a-h][1-8]/g)].map(([name]) =>
-      turned(8 - Number(name[1]), name.charCodeAt(0) - 97),
-    );
-  const each = (draw: (square: Square, piece: string) => Child): Child[] =>
-    ranks.flatMap((rank, y) => rank.split("").map((piece, x) => draw(turned(y, x), piece)));
-  const names = (all: string): string[] => (flipped ? all.split("").reverse() : all.split(""));
-  const ends = squaresOf(move);
-  const to = ends.at(-1);
-  return frame(names("87654321"), names("abcdefgh"), `Chess board: ${ranks.join(" / ")}`, [
-    ...each(([y, x]) => cell([y, x], (y + x) % 2 ? "dark-square" : "light-square")),
-    ...squaresOf(lastMove).map((square) => cell(square, "last")),
-    !isRefused && line(ends, "taken"),
-    ...each((square, piece) => {
-      const glyph = GLYPHS[piece.toLowerCase()];
-      return (
-        glyph && text(square, glyph, piece === piece.toLowerCase() ? "piece black" : "piece white")
-      );
-    }),
-    ...(isRefused && to ? [line(ends, "refused"), text(to, "✕", "cross")] : []),
-  ]);
-}
-
-function question({ text: asked, right, given }: QuestionPicture): Child[] {
-  const mark =
-    given === right
-      ? `✓ ${right} is right.`
-      : `✕ It answered ${given ?? "nothing"}; ${right} is right.`;
-  return [html("pre", { class: "question" }, asked), note(mark)];
-}
-
-function shapesOf(picture: Picture, earlier: readonly Picture[]): Child[] {
-  if (picture.kind === "question") return question(picture);
-  if (picture.kind === "agents")
-    return [
-      team(picture),
-      note("Discs: agents. Squares: their goals. Lines: this step's moves, dashed if refused."),
-    ];
-  if (picture.kind === "chess")
-    return [chess(picture), note("Shaded: the opponent's move. Line: this move. ✕: refused.")];
-  const taken = earlier.flatMap((before) => (before.kind === "maze" ? [before.arm] : []));
-  return [
-    maze(picture, taken),
-    note("Arm, Object, Target. Solid: the path taken. Dotted: a shortest way on. ✕: refused."),
-  ];
-}
-
-export function drawPicture(picture: Picture, earlier: readonly Picture[] = []): HTMLElement {
-  return html("figure", {}, ...shapesOf(picture, earlier));
 }
 
 /** From the side and from above, turned so that the side view faces the tip. */

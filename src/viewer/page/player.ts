@@ -86,7 +86,8 @@ export class Player {
     const words = html(
       "div",
       {},
-      html("p", { class: step.isRefused ? "verdict bad" : "verdict" }, step.verdict),
+      step.verdict !== "" &&
+        html("p", { class: step.isRefused ? "verdict bad" : "verdict" }, step.verdict),
       note(step.measures),
       ...step.calls.flatMap((one, i) => call(run, one, i === step.calls.length - 1)),
     );
@@ -94,7 +95,13 @@ export class Player {
     this.element.replaceChildren(
       title,
       controls,
-      html("div", { class: "pair" }, drawPicture(step.picture, earlier), words),
+      html(
+        "div",
+        { class: "pair" },
+        step.picture &&
+          drawPicture({ ...JSON.parse(run.texts[step.look] ?? "{}"), ...step.picture }, earlier),
+        words,
+      ),
     );
     for (const details of this.element.querySelectorAll("details")) details.open = wasOpen;
   }

@@ -3,13 +3,12 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { InputError } from "../../../src/core/errors.ts";
 import { scoreFolder } from "../../../src/tasks/city/score.ts";
-import { cityEvalSettings } from "../../../src/tasks/city/settings.ts";
-import { type CityOptions, runCity } from "../../../src/tasks/city/study.ts";
+import { run as runTask } from "../../support/commands.ts";
 import { editRows, ROOT, readJson, readLines, scratch, soda } from "../../support/files.ts";
 import { serve } from "../../support/http.ts";
 
-const run = (settings: object, options?: CityOptions) =>
-  runCity(cityEvalSettings.parse({ out: scratch(), pairs: 20, ...settings }), options);
+const run = (settings: object, options = {}) =>
+  runTask("city", { pairs: 20, ...settings }, options);
 const SOLVER = { policy: "solver", size: 8, pois: 30, heldOut: 6 };
 
 test("the bundled model finds routes for pairs that it never saw, and recovers from detours", async () => {
@@ -94,8 +93,8 @@ test("probes of pairs and positions are fitted without the POIs that score them"
 
 test("a stopped run keeps its replies, and gives no figure for what it never asked", async () => {
   const stop = new AbortController();
-  const onProgress = (done: number) => done === 3 && stop.abort();
-  const summary = await run(SOLVER, { signal: stop.signal, onProgress });
+  const onEvent = (event: any) => event.episode?.episode === 2 && stop.abort();
+  const summary = await run(SOLVER, { signal: stop.signal, onEvent });
   expect(summary).toMatchObject({ status: "aborted", episodes: 3, distance: { mrpe: null } });
   expect(summary).toMatchObject(await scoreFolder(summary.folder));
 });
@@ -116,7 +115,7 @@ test("a server's nonsense is data, and its failure a fault", async () => {
   const summary = await run({ model: url, serverRetries: 0 });
   expect(summary).toMatchObject({
     status: "fault",
-    outcomes: { unparseable: summary.episodes },
+    outcomes: { unparseable: summary.episodes - 1, fault: 1 },
     shortestPathAccuracy: 0,
     firstStepAccuracy: { road: null },
   });

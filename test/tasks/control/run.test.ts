@@ -3,9 +3,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { launch } from "../../../src/index.ts";
 import { paperTables } from "../../../src/records/export/tables.ts";
-import { openRun } from "../../../src/records/open-run.ts";
 import { chatServer } from "../../support/chat.ts";
-import { mismatchesIn, run } from "../../support/commands.ts";
+import { mismatchesIn, openRun, run } from "../../support/commands.ts";
 import { editRows, readLines, scratch } from "../../support/files.ts";
 
 function scenario(...rows: string[]) {

@@ -8,13 +8,12 @@ import { edgesOf, History, meets } from "../../../src/tasks/routes/history.ts";
 import { findRoute } from "../../../src/tasks/routes/machine.ts";
 import { f1 } from "../../../src/tasks/routes/questions.ts";
 import { pipelineOf, routeSettings } from "../../../src/tasks/routes/settings.ts";
-import { runRoutes } from "../../../src/tasks/routes/study.ts";
+import { run } from "../../support/commands.ts";
 import { MAZE_MODEL, ROOT, readLines, scratch, scratchFile, soda } from "../../support/files.ts";
 
 const SAMPLE = join(ROOT, "trips/synthetic.txt");
 const TRIPS = "A -> B -> D\nA -> B -> D\nA -> C -> B -> D\nD -> E\nC -> E\nF -> A\n";
-const route = (file: string, settings: object) =>
-  runRoutes(file, routeSettings.parse({ out: scratch(), ...settings }), {});
+const route = (file: string, settings: object) => run("route", { file, ...settings });
 
 test.each([
   [{ to: "D" }, "ACBD", "search"],
@@ -59,7 +58,7 @@ test("the exact search finds the score that brute force does", () =>
       const parts = trips.flatMap((t) => t.flatMap((_, i) => t.map((_, j) => t.slice(i, j + 1))));
       const scores = parts.filter((part) => part[0] === "a" && part.at(-1) === "b").map(score);
       const found = await findRoute(
-        new Agents(new History(trips), QUERY, pipelineOf(routeSettings.parse({}))),
+        new Agents(new History(trips), QUERY, pipelineOf(routeSettings.parse({ file: "-" }))),
       );
       expect(found.stage === "search" ? score(found.path!) : -Infinity).toBe(Math.max(...scores));
     }),
@@ -75,7 +74,7 @@ test("whatever a model proposes, an answer has real edges only and meets the que
       const agents = new Agents(
         history,
         query,
-        pipelineOf(routeSettings.parse({ discovery: "model", synthesis: "model" })),
+        pipelineOf(routeSettings.parse({ file: "-", discovery: "model", synthesis: "model" })),
         models,
       );
       const { path } = await findRoute(agents);

@@ -2,11 +2,10 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { paperTables } from "../../../src/records/export/tables.ts";
-import { openRun } from "../../../src/records/open-run.ts";
 import { readSpace } from "../../../src/tasks/space/files.ts";
 import { spaceWorld } from "../../../src/tasks/space/rules/world.ts";
 import { chatServer } from "../../support/chat.ts";
-import { mismatchesIn, run } from "../../support/commands.ts";
+import { mismatchesIn, openRun, run } from "../../support/commands.ts";
 import { editRows, scratch, soda } from "../../support/files.ts";
 
 /** Items of our own, in SPACE's format. */

@@ -4,14 +4,14 @@ import { expect, test } from "vitest";
 import { sweep } from "../../../src/index.ts";
 import { AccuracyScorer } from "../../../src/records/accuracy.ts";
 import { paperTables } from "../../../src/records/export/tables.ts";
-import { openRun } from "../../../src/records/open-run.ts";
 import { episodeInWords, findEpisode } from "../../../src/records/replay.ts";
 import { wilson } from "../../../src/records/statistics.ts";
 import { continueFrom } from "../../../src/runs/continue.ts";
-import { sweepTables } from "../../../src/runs/sweeps/sweep.ts";
-import { benchItem } from "../../../src/tasks/spod/task.ts";
+import { sweepTables } from "../../../src/runs/sweeps/tables.ts";
+import { benchItem } from "../../../src/tasks/spod/plan.ts";
+import { spodTask } from "../../../src/tasks/spod/task.ts";
 import { chatServer } from "../../support/chat.ts";
-import { mismatchesIn, ORIGIN, run } from "../../support/commands.ts";
+import { mismatchesIn, ORIGIN, openRun, RUNTIME, run } from "../../support/commands.ts";
 import { editRows, readLines, scratch, scratchFile, soda } from "../../support/files.ts";
 
 const keys = benchItem(1, "DRM", 0).script!.map(({ key }) => key);
@@ -58,6 +58,7 @@ test("a dialogue goes on after a wrong or unreadable reply, and reveals nothing"
     "No idea.\nRefused (unparseable)",
   );
   const later: any = await continueFrom(
+    RUNTIME,
     open,
     await findEpisode(open, 0),
     8,
@@ -135,7 +136,7 @@ test("the chain's sweep gives each task's gain, and the chain's notes stay in th
   });
   const result = await sweep("spod-chain", { ...ONE_DIALOGUE, model, out: scratch() });
   expect(result.differences[0].accuracy).toEqual({ DRM: { mean: 1, ci95: null } });
-  expect(sweepTables(result)).toMatch(/\| 2-chain minus 1-model \| \+100\.0 /);
+  expect(sweepTables(result, spodTask)).toMatch(/\| 2-chain minus 1-model \| \+100\.0 /);
   expect(requests.at(-1).messages[2].content).toContain("Orient: counting");
   expect(await mismatchesIn(join(result.folder, "2-chain"))).toEqual([]);
 });

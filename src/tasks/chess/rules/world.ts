@@ -1,5 +1,5 @@
-import type { World } from "../../../core/contracts.ts";
-import type { Ending, Rejection } from "../../../core/outcomes.ts";
+import type { Message, World } from "../../../core/contracts.ts";
+import type { Ending, Outcome, Rejection } from "../../../core/outcomes.ts";
 import { AMBIGUOUS } from "../../../core/reading/reply.ts";
 import { ranksOf, type Side } from "./board.ts";
 import { type Game, play } from "./game.ts";
@@ -50,35 +50,40 @@ function gameEnding({ game, side }: ChessState, maxPlies = Infinity): Ending | u
 }
 
 /** Actions are moves in UCI. */
-export function chessWorld({
-  showHistory,
-  showLegalMoves,
-  maxPlies,
-}: ChessOptions): World<ChessState, string> {
-  return {
-    name: "chess",
-    promptVersion: CHESS_PROMPT_VERSION,
-    describe: ({ game }) =>
-      describeBoard(game.board, {
-        history: showHistory ? game.moves : undefined,
-        legalMoves: showLegalMoves ? game.legal : undefined,
-      }),
-    parse: (reply, { game }) => parseChessReply(reply, game),
-    check,
-    legalActions: ({ game }) => [...game.legal],
-    apply: (state, action) => ({ ...state, game: play(state.game, action) }),
-    ending: (state) =>
-      state.solution ? puzzleEnding(state, state.solution) : gameEnding(state, maxPlies),
-    spell: (move) => move,
-    record: ({ game }) => ({
-      fen: game.fen,
-      ply: game.moves.length,
-      lastMove: game.moves.at(-1) ?? null,
+export const chessRules = {
+  name: "chess",
+  promptVersion: CHESS_PROMPT_VERSION,
+  describe: ({ game }: ChessState, { showHistory, showLegalMoves }: ChessOptions): Message[] =>
+    describeBoard(game.board, {
+      history: showHistory ? game.moves : undefined,
+      legalMoves: showLegalMoves ? game.legal : undefined,
     }),
-    draw: ({ game }) =>
-      [
-        ...ranksOf(game.board).map((rank, i) => `${8 - i}  ${rank.split("").join(" ")}`),
-        "   a b c d e f g h",
-      ].join("\n"),
+  ending: (state: ChessState, { maxPlies }: ChessOptions): Ending | undefined =>
+    state.solution ? puzzleEnding(state, state.solution) : gameEnding(state, maxPlies),
+  parse: (reply, { game }) => parseChessReply(reply, game),
+  check,
+  legalActions: ({ game }) => [...game.legal],
+  apply: (state, action) => ({ ...state, game: play(state.game, action) }),
+  spell: (move) => move,
+  record: ({ game }) => ({
+    fen: game.fen,
+    ply: game.moves.length,
+    lastMove: game.moves.at(-1) ?? null,
+  }),
+  draw: ({ game }) =>
+    [
+      ...ranksOf(game.board).map((rank, i) => `${8 - i}  ${rank.split("").join(" ")}`),
+      "   a b c d e f g h",
+    ].join("\n"),
+} satisfies Omit<World<ChessState, string>, "describe" | "ending"> & Record<string, unknown>;
+
+export function chessWorld(options: ChessOptions): World<ChessState, string> {
+  return {
+    ...chessRules,
+    describe: (state) => chessRules.describe(state, options),
+    ending: (state) => chessRules.ending(state, options),
   };
 }
+
+/** As in the SODA paper, a game succeeds by reaching its end with no forfeit, whoever wins. */
+export const COMPLETED: readonly Outcome[] = ["success", "win", "draw", "loss"];

@@ -5,7 +5,7 @@ import { obstacleRange, type Range, targetsFor } from "../../maze/rules/generate
 import { type Cell, Grid, sameCell } from "../../maze/rules/grid.ts";
 import { waveFrom } from "../../maze/rules/solver.ts";
 import { type ControlCategory, hasMany, hasObstacles } from "./names.ts";
-import { type Plan, planFor } from "./planner.ts";
+import { planFor, type TeamPlan } from "./planner.ts";
 import { type ControlState, isSolved } from "./rules.ts";
 
 export interface ControlShape {
@@ -19,7 +19,7 @@ export interface ControlShape {
 
 export interface Problem {
   readonly start: ControlState;
-  readonly plan: Plan;
+  readonly plan: TeamPlan;
 }
 
 export const PAPER_SHAPE: ControlShape = { rows: [3, 9], cols: [3, 9] };

@@ -25,7 +25,7 @@ import { bestMoves, costsTo, lengthToGo } from "./solver.ts";
 /** A cell for each step, from now until the agent is at its goal for good. */
 export type Route = readonly Cell[];
 /** Each agent's route, in the order in which they were planned. */
-export type Plan = ReadonlyMap<number, Route>;
+export type TeamPlan = ReadonlyMap<number, Route>;
 
 const MAX_ORDERS = 16;
 
@@ -35,7 +35,7 @@ export const cellAt = (route: Route, step: number): Cell =>
 const stepsOf = (routes: Iterable<Route>): number =>
   Math.max(0, ...Array.from(routes, ({ length }) => length - 1));
 
-export const stepsIn = (plan: Plan): number => stepsOf(plan.values());
+export const stepsIn = (plan: TeamPlan): number => stepsOf(plan.values());
 
 /** Fewer steps come first, and then less travel. */
 const stepCost = (move: Move): number => 1 + lengthOf(move) / 1000;
@@ -90,7 +90,7 @@ function routeAround(
   return undefined;
 }
 
-function planAlone(start: ControlState): Plan | undefined {
+function planAlone(start: ControlState): TeamPlan | undefined {
   if (lengthToGo(start) === Infinity) return undefined;
   const route = [...start.agents];
   for (let state = start; !isSolved(state); route.push(...state.agents))
@@ -99,7 +99,7 @@ function planAlone(start: ControlState): Plan | undefined {
 }
 
 /** Undefined where none is found. */
-export function planFor(state: ControlState): Plan | undefined {
+export function planFor(state: ControlState): TeamPlan | undefined {
   const { grid, agents, goals } = state;
   if (agents.length === 1) return planAlone(state);
   const toGo = goals.map((goal) => costsTo(grid, goal, stepCost));
@@ -123,7 +123,7 @@ export function planFor(state: ControlState): Plan | undefined {
 }
 
 /** Undefined where a route skips a cell. */
-export function movesAt(plan: Plan, step: number): Moves | undefined {
+export function movesAt(plan: TeamPlan, step: number): Moves | undefined {
   const moves = [...plan]
     .sort(([a], [b]) => a - b)
     .map(([, route]) => moveBetween(cellAt(route, step), cellAt(route, step + 1)));
@@ -131,13 +131,13 @@ export function movesAt(plan: Plan, step: number): Moves | undefined {
 }
 
 /** What is left of a plan after some steps. */
-export function planAfter(plan: Plan, steps: number): Plan {
+export function planAfter(plan: TeamPlan, steps: number): TeamPlan {
   return new Map(
     [...plan].map(([i, route]) => [i, route.slice(Math.min(steps, route.length - 1))]),
   );
 }
 
 /** Where a plan begins. */
-export function startsOf(plan: Plan): Cell[] {
+export function startsOf(plan: TeamPlan): Cell[] {
   return [...plan].sort(([a], [b]) => a - b).map(([, route]) => at(route, 0));
 }

@@ -1,6 +1,7 @@
 /** Agents move at once, in eight directions. As in Moving AI, no diagonal cuts an obstacle's corner. */
+
 import { at } from "../../../core/errors.ts";
-import type { Mistake, Rejection } from "../../../core/outcomes.ts";
+import type { Outcome, Rejection } from "../../../core/outcomes.ts";
 import { type Cell, type Grid, sameCell, spellCell } from "../../maze/rules/grid.ts";
 import type { ControlCategory } from "./names.ts";
 
@@ -55,7 +56,7 @@ export const CONTROL_REASONS = {
   vertex: ["collision", " would end in the same cell."],
   swap: ["collision", " would swap cells."],
   crossing: ["collision", " would cross each other's diagonal."],
-} as const satisfies Record<string, readonly [Mistake, string]>;
+} as const satisfies Record<string, readonly [Outcome, string]>;
 
 type Reason = keyof typeof CONTROL_REASONS;
 

@@ -4,7 +4,7 @@ import { type Flaw, readStages, writeStages } from "../../../core/teaching/stage
 import { type Cell, sameCell, spellCell } from "../../maze/rules/grid.ts";
 import { listCells } from "../../maze/rules/prompt.ts";
 import { parseMoves } from "./parse.ts";
-import { movesAt, type Plan, planAfter, startsOf, stepsIn } from "./planner.ts";
+import { movesAt, planAfter, startsOf, stepsIn, type TeamPlan } from "./planner.ts";
 import {
   applyMoves,
   blockOf,
@@ -47,7 +47,7 @@ function surveyed(state: ControlState): string {
 /** The four stages for the first step of `plan`, and every action that is known to be right. */
 export function teachControl(
   state: ControlState,
-  plan: Plan,
+  plan: TeamPlan,
 ): { reply: string; answers: string[] } {
   const routes = [...plan].map(([i, route]) => `route ${i + 1}:${listCells(route)}`);
   const act = spellMoves(movesAt(plan, 0) ?? []);
@@ -89,7 +89,7 @@ function surveyHolds({ grid, agents, goals }: ControlState, survey: string): boo
 }
 
 /** The rules judge every step of the written routes, to their end. */
-function routesHold(start: ControlState, plan: Plan): boolean {
+function routesHold(start: ControlState, plan: TeamPlan): boolean {
   if (!sameCells(startsOf(plan), start.agents)) return false;
   let state = start;
   for (let step = 0; step < stepsIn(plan); step++) {

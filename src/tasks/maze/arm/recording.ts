@@ -1,7 +1,7 @@
 /** The table and the arm of a stored run, as MCAP topics. */
 
 import type { Scene, Timeline } from "../../../records/export/scene.ts";
-import { type Joints } from "../../../robot/kinematics.ts";
+import type { Joints } from "../../../robot/kinematics.ts";
 import type { RunInfo } from "../../../runs/events.ts";
 import { mazeStateOf } from "../rules/world.ts";
 import { armScene, tableScene } from "./entities.ts";

@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { inputErrorAt, type Place } from "../../../core/errors.ts";
 import { type Cell, type Grid, MAX_SIDE, spellCell } from "../rules/grid.ts";
 import { type MazeState, startOf } from "../rules/rules.ts";
@@ -59,3 +60,9 @@ export function solvableMaze(
   }
   return startOf(grid, cells.arm, cells.object, cells.target);
 }
+
+/** Fields for `episodes.jsonl`. */
+export const originOf = ({ file, line }: LoadedMap): object => ({
+  map: basename(file),
+  ...(line !== undefined && { mapLine: line }),
+});

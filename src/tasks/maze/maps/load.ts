@@ -4,7 +4,7 @@ import { inputErrorAt } from "../../../core/errors.ts";
 import type { Grid } from "../rules/grid.ts";
 import type { LoadedMap } from "./checks.ts";
 import { readMovingAiGrid, readScenarioRows, type ScenarioRow, scenarioMaze } from "./moving-ai.ts";
-import { readStructuredMap } from "./structured-map.ts";
+import { readStructuredMap, valueMap } from "./structured-map.ts";
 import { readTextMap } from "./text-map.ts";
 
 const STRUCTURED = [".yaml", ".yml", ".json"];
@@ -35,8 +35,11 @@ function expand(path: string): string[] {
  * Reads and checks every map. A `.scen` finds its `.map` among those given, else beside it. A
  * `.map` that no given scenario uses is played with the scenarios beside it that name it.
  */
-export function loadMaps(paths: readonly string[]): LoadedMap[] {
-  const files = paths.flatMap(expand);
+export function loadMaps(given: readonly (string | object)[]): LoadedMap[] {
+  const sources = given.flatMap((map, i): (string | LoadedMap)[] =>
+    typeof map === "string" && !map.includes("\n") ? expand(map) : [valueMap(map, `map ${i}`)],
+  );
+  const files = sources.filter((source) => typeof source === "string");
   const givenGrids = files.filter((file) => extensionOf(file) === ".map");
   const grids = new Map<string, Grid>();
   const gridIn = (file: string): Grid => {
@@ -82,7 +85,8 @@ export function loadMaps(paths: readonly string[]): LoadedMap[] {
     return mazes;
   };
 
-  const loaded = files.map((file): LoadedMap[] | string => {
+  const loaded = sources.map((file): LoadedMap[] | string => {
+    if (typeof file !== "string") return [file];
     const extension = extensionOf(file);
     if (extension === ".map") return file;
     if (extension === ".scen") return fromScenario(file);

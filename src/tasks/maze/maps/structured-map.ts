@@ -71,7 +71,20 @@ function drawingOf(fields: Fields, { placeOf, runsIntoComment }: Document): Draw
 
 /** YAML or JSON: coordinates, a drawn grid, or a drawn grid with pieces placed by coordinates. */
 export function readStructuredMap(file: string): LoadedMap {
-  const document = readDocument(file, (path) => knownKeys(mapSchema, path));
+  return structuredMap(
+    readDocument(file, (path) => knownKeys(mapSchema, path)),
+    file,
+  );
+}
+
+/** A map that a program gave as a value. `name` stands for its file. */
+export function valueMap(map: string | object, name: string): LoadedMap {
+  const placeOf: Document["placeOf"] = (path) => ({ file: [name, ...path].join(".") });
+  const data = typeof map === "string" ? { grid: map } : map;
+  return structuredMap({ data, placeOf, runsIntoComment: () => false }, name);
+}
+
+function structuredMap(document: Document, file: string): LoadedMap {
   const fields = parseFields(mapSchema, document.data, document);
   const { grid, pieces } = drawingOf(fields, document);
   const obstacles = fields.obstacles ?? [];

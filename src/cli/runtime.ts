@@ -1,0 +1,56 @@
+/** Puts the built-in parts, the observers and the ways of handing episodes out together. */
+
+import { BUILT_IN_BACKENDS } from "../llm/backends.ts";
+import { BUILT_IN_RIGS } from "../robot/rigs/open.ts";
+import type { Plugin } from "../runs/plugins/plugin.ts";
+import { BUILT_IN_POLICIES } from "../runs/plugins/policy.ts";
+import { Registry } from "../runs/plugins/registry.ts";
+import type { Runtime } from "../runs/runtime.ts";
+import { BUILT_IN_TASKS } from "../tasks/index.ts";
+
+const BUILT_IN: Plugin = {
+  tasks: BUILT_IN_TASKS,
+  policies: BUILT_IN_POLICIES,
+  rigs: BUILT_IN_RIGS,
+  models: BUILT_IN_BACKENDS,
+};
+
+export const BUILT_INS = new Registry([{ plugin: BUILT_IN }]);
+
+/** The broker, the page and Redis each load only for a run that asks for them. */
+export function runtimeOf(registry: Registry): Runtime {
+  return {
+    registry,
+    observers: [
+      async (settings, supervisor, emit) =>
+        settings.mqtt === undefined
+          ? undefined
+          : (await import("../runs/mqtt-sink.ts")).openMqtt(
+              settings.mqtt,
+              settings,
+              supervisor,
+              emit,
+            ),
+      async ({ watch, watchPort }, supervisor, emit) =>
+        watch
+          ? new (await import("../viewer/live.ts")).LivePage(supervisor, emit).listen(watchPort)
+          : undefined,
+    ],
+    async handOut(prepared, announcement, supervisor) {
+      const { queue } = prepared.settings;
+      if (queue !== undefined)
+        return (await import("../runs/queue/coordinator.ts")).Coordinator.open(
+          queue,
+          announcement,
+          supervisor,
+        );
+      const { openProcesses } = await import("../runs/queue/processes.ts");
+      return openProcesses(
+        new URL("./child.js", import.meta.url),
+        prepared,
+        announcement,
+        supervisor.signal,
+      );
+    },
+  };
+}

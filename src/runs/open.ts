@@ -1,0 +1,101 @@
+/** Opens a run's model, observers and places. Any of them may still refuse it. */
+
+import { Resources } from "../core/resources.ts";
+import type { Station } from "../core/station.ts";
+import { openModel } from "../llm/open.ts";
+import { refuseChanges } from "../records/run-files.ts";
+import { eventOf, type RunInfo, type Sink } from "./events.ts";
+import { describeModel, idleCoreNotices, isHandedOut } from "./hand-out.ts";
+import { openPlayer, type Play, type Player } from "./player.ts";
+import type { Prepared } from "./prepare.ts";
+import { describeRun } from "./run-info.ts";
+import type { Observer, RunOptions, Runtime } from "./runtime.ts";
+import { Supervisor, surroundingsOf } from "./supervisor.ts";
+
+export interface Opened {
+  readonly run: RunInfo;
+  readonly notices: readonly string[];
+  readonly observers: readonly Observer[];
+  readonly places: readonly Play[];
+  readonly station: Station<unknown, unknown> | undefined;
+}
+
+export async function openParts(
+  runtime: Runtime,
+  prepared: Prepared,
+  {
+    supervisor,
+    emit,
+    resources,
+    resumed,
+    options,
+  }: {
+    readonly supervisor: Supervisor;
+    readonly emit: Sink;
+    readonly resources: Resources;
+    readonly resumed: string | undefined;
+    readonly options: RunOptions;
+  },
+): Promise<Opened> {
+  const { settings, usesModel, longestPrompt, registry } = prepared;
+  const inFlight = isHandedOut(settings) ? 0 : Math.min(settings.parallel, prepared.episodes);
+  const opening = { ...options, backends: registry.models };
+  const local =
+    usesModel && inFlight > 0
+      ? resources.keep(await openModel(settings, longestPrompt, inFlight, opening))
+      : undefined;
+  const model = usesModel && !local ? await describeModel(settings, longestPrompt, opening) : local;
+  const run = describeRun(prepared, model);
+  const taskKeys = Object.keys(prepared.about);
+  if (resumed !== undefined) refuseChanges(resumed, run, taskKeys);
+  const notices = [
+    ...(model?.notices ?? []),
+    ...prepared.notices(model?.info),
+    ...idleCoreNotices(run),
+  ];
+  for (const message of notices) emit({ type: "notice", message });
+
+  const observers: Observer[] = [];
+  for (const openObserver of runtime.observers) {
+    const observer = await openObserver(settings, supervisor, emit);
+    if (observer) observers.push(resources.keep(observer));
+  }
+  if (isHandedOut(settings)) {
+    const elsewhere = resources.keep(
+      await runtime.handOut(prepared, { run, taskKeys }, supervisor),
+    );
+    const withSteps =
+      (play: Play): Play =>
+      async (job) => {
+        await supervisor.untilRunning();
+        const played = await play(job);
+        for (const row of played?.steps ?? []) emit(eventOf(row));
+        return played;
+      };
+    return { run, notices, observers, places: elsewhere.places.map(withSteps), station: undefined };
+  }
+  const surroundings = surroundingsOf(
+    supervisor,
+    emit,
+    observers.find(({ broker }) => broker)?.broker,
+  );
+  const players: Player[] = [];
+  for (let i = 0; i < inFlight; i++) {
+    let session = local?.sessions[i];
+    for (const observer of i === 0 ? observers : [])
+      session &&= observer.follow?.(session) ?? session;
+    const player = model?.info.name ?? settings.policy;
+    players.push(
+      resources.keep(
+        await openPlayer(prepared, { session, player, supervisor, surroundings, emit }),
+      ),
+    );
+  }
+  return {
+    run,
+    notices,
+    observers,
+    places: players.map(({ play }) => play),
+    station: players[0]?.station,
+  };
+}

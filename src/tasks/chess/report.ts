@@ -1,0 +1,58 @@
+import type { Table } from "../../core/picture.ts";
+import { fixed, meanFigure, rateFigure } from "../../records/figures.ts";
+import type { RunSummary } from "../../records/format.ts";
+import type { TableRun } from "../../records/stored-task.ts";
+import { successOf } from "../../records/tally.ts";
+import type { ReportRequest } from "../../runs/plugins/task.ts";
+import type { ChessScore } from "./score.ts";
+import type { ChessSettings } from "./settings.ts";
+
+const PAPER = [
+  ["Paper, Qwen3-4B", "4%", "10.50 moves"],
+  ["Paper, o3", "27%", "24.10 moves"],
+  ["Paper, SODA-4B", "86%", "14.87 moves"],
+  ["Paper, SODA-14B", "94%", "16.01 moves"],
+];
+
+export function chessBaselines({ run, summary: given }: ReportRequest<ChessSettings>): Table[] {
+  const forPuzzles = run.settings.puzzles !== undefined;
+  const summary = given as RunSummary & ChessScore;
+  const { opponent = "" } = run as { opponent?: string };
+  const isPapers = /stockfish/i.test(opponent);
+  const row = (name: string, of: typeof summary): string[] => [
+    name,
+    rateFigure(successOf(of), "games"),
+    meanFigure(of.legalMoves, "moves"),
+  ];
+  const random = summary.randomBaseline;
+  const differences = ` The paper's figures (its table 4) come from models of 4B parameters or more, under the strict guard. This run used ${summary.model ?? `the ${summary.policy} policy`} under the ${summary.guard} guard, against ${opponent} with its own strength and openings.`;
+  return [
+    {
+      title: "Baselines",
+      head: ["Player", forPuzzles ? "Solved" : "Completed", "Legal moves"],
+      rows: [
+        row("This run", summary),
+        ...(random ? [row("Random", random)] : []),
+        ...(isPapers ? PAPER : []),
+      ],
+      note: `To see the engine as a baseline, report this run together with one under --policy solver.${isPapers ? differences : ""}`,
+    },
+  ];
+}
+
+/** The SODA paper's table 4. */
+export function chessTables(runs: readonly TableRun[]): Table[] {
+  const rows = runs.flatMap(({ name, summary }) => {
+    const { match, legalMoves } = summary as RunSummary & ChessScore;
+    const moves = [fixed(legalMoves.max, 0), fixed(legalMoves.min, 0), fixed(legalMoves.mean, 2)];
+    return match ? [[name, ...moves, fixed(summary.successRate, 2, 100)]] : [];
+  });
+  const head = [
+    "Model",
+    "Max legal moves",
+    "Min legal moves",
+    "Mean legal moves",
+    "Completion (%)",
+  ];
+  return [{ title: "Table 4: chess", head, rows }];
+}
