@@ -51,8 +51,8 @@ function solidXml({ solid, centre }: Placed, index: number): string {
     size: solid.shape === "box" ? [across, across, up] : [across, up],
     ...HARD,
   };
-  // Of two shapes in contact, the one with the higher priority sets the friction.
-  const material = { mass: massOf(solid), friction: frictionOf(solid), priority: 2 };
+  // Of two shapes in contact, the one with the higher priority sets the friction, twisting included.
+  const material = { mass: massOf(solid), friction: frictionOf(solid), condim: 4, priority: 2 };
   return tag(
     "body",
     { name: `solid/${index}`, ...placed(centre) },

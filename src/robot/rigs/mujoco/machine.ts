@@ -36,7 +36,12 @@ const FINGER_DRIVE_KG = 2;
 const GRIPPER = { massKg: 0.9, widthM: 0.15, depthM: 0.08, fingerThicknessM: 0.03 };
 const FINGER_KG = 0.05;
 const DEFAULT_GAP_SHARE = 0.75;
-const MIN_CLOSING_S = 0.1;
+const MIN_STROKE_S = 0.1;
+
+/** How long the fingers take from open to shut. */
+export function strokeS({ limits }: Robot): number {
+  return Math.max(limits.gripperS, MIN_STROKE_S);
+}
 
 function armXml(kinematics: Kinematics, { links, maxTorquesNm }: Dynamics): string {
   const frames = [IDENTITY, ...kinematics.framesOf(LINKS.map(() => 0))];
@@ -77,7 +82,8 @@ function armXml(kinematics: Kinematics, { links, maxTorquesNm }: Dynamics): stri
 }
 
 /** One motor pushes both fingers at a constant force, and damping sets their speed. */
-function gripperXml({ tool, limits }: Robot, settings: PhysicsSettings): string {
+function gripperXml(robot: Robot, settings: PhysicsSettings): string {
+  const { tool } = robot;
   const { gripForceN, openGapM = DEFAULT_GAP_SHARE * tool.openWidthM } = settings;
   const strokeM = openGapM / 2;
   const fingerM = tool.openWidthM / 2 - strokeM;
@@ -93,7 +99,7 @@ function gripperXml({ tool, limits }: Robot, settings: PhysicsSettings): string 
         axis: [-side, 0, 0],
         range: [0, strokeM],
         armature: FINGER_DRIVE_KG,
-        damping: (gripForceN * Math.max(limits.gripperS, MIN_CLOSING_S)) / strokeM,
+        damping: (gripForceN * strokeS(robot)) / strokeM,
         ...hard,
       }),
       tag("geom", {

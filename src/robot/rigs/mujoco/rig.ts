@@ -1,11 +1,12 @@
 /** The rig behind `driver: mujoco`. Its time passes only while something is told to move. */
 import { setImmediate, setTimeout } from "node:timers/promises";
 import loadMujoco, { type MainModule } from "@mujoco/mujoco";
-import { at, Fault } from "../../../core/errors.ts";
-import { largestGap } from "../../kinematics.ts";
+import { at, Fault, InputError, messageOf } from "../../../core/errors.ts";
+import { separation } from "../../geometry.ts";
+import { flangeOf, largestGap } from "../../kinematics.ts";
 import type { OpenRig, RigRequest, Trajectory } from "../../rig.ts";
 import { durationOf, sample } from "../../trajectory.ts";
-import { builtMachine } from "./machine.ts";
+import { builtMachine, strokeS } from "./machine.ts";
 import { readMenagerie } from "./menagerie.ts";
 import { STEP_S } from "./mjcf.ts";
 import { physicsSchema } from "./settings.ts";
@@ -13,8 +14,8 @@ import { MAX_SETTLING_S, Simulation, STEPS_PER_SAMPLE } from "./simulation.ts";
 import { Workshop } from "./world.ts";
 
 const START_TOLERANCE_RAD = 0.02;
-/** Long enough for the fingers to have started. */
-const MIN_GRIP_S = 0.02;
+/** More than any arm's calibration differs from nominal. */
+const MAX_MODEL_ERROR_M = 0.04;
 
 /** One module serves every rig of a process. */
 let loading: Promise<MainModule> | undefined;
@@ -41,7 +42,7 @@ class Drive {
     });
   }
 
-  async grip(fingers: "open" | "closed", signal: AbortSignal): Promise<void> {
+  async grip(fingers: "open" | "closed", durationS: number, signal: AbortSignal): Promise<void> {
     const simulation = this.#simulation;
     const { referee, world } = simulation;
     if (fingers === simulation.fingers) return;
@@ -49,7 +50,7 @@ class Drive {
     simulation.fingers = fingers;
     if (fingers === "closed") referee.beginGrasp(world);
     else referee.beginRelease();
-    await this.#run(MIN_GRIP_S, signal);
+    await this.#run(durationS, signal);
     if (fingers === "open") referee.release();
     else if (!simulation.isHolding()) referee.missGrasp(world);
     this.#check();
@@ -95,14 +96,35 @@ class Drive {
   }
 }
 
-export async function openMujocoRig(request: RigRequest): Promise<OpenRig> {
-  const { robot, kinematics, tableInBase, startRad, realTime } = request;
+async function simulationFor(request: RigRequest): Promise<Simulation> {
+  const { robot, kinematics, tableInBase, startRad } = request;
   const settings = robot.physics ?? physicsSchema.parse({});
   const machine = settings.menagerie
     ? readMenagerie(robot.arm, settings.menagerie)
     : builtMachine(robot, kinematics, settings);
   const workshop = new Workshop(await (loading ??= loadMujoco()), machine);
-  const simulation = new Simulation(workshop, settings, tableInBase, startRad);
+  try {
+    const simulation = new Simulation(workshop, settings, tableInBase, startRad);
+    const { world } = simulation;
+    const missM = separation(
+      world.flange().position,
+      flangeOf(kinematics, world.joints()).position,
+    );
+    if (missM <= MAX_MODEL_ERROR_M) return simulation;
+    world.close();
+    throw new Error(`its flange is ${(missM * 1000).toFixed(0)} mm from that of a ${robot.arm}`);
+  } catch (error) {
+    workshop.close();
+    const source = settings.menagerie?.folder ?? robot.name;
+    throw new InputError(
+      `the MuJoCo model from ${source} cannot be used: ${messageOf(error).trim()}`,
+    );
+  }
+}
+
+export async function openMujocoRig(request: RigRequest): Promise<OpenRig> {
+  const { robot, realTime } = request;
+  const simulation = await simulationFor(request);
   const drive = new Drive(simulation, realTime);
   return {
     arm: {
@@ -115,7 +137,7 @@ export async function openMujocoRig(request: RigRequest): Promise<OpenRig> {
       },
     },
     gripper: {
-      grip: (fingers, signal) => drive.grip(fingers, signal),
+      grip: (fingers, signal) => drive.grip(fingers, strokeS(robot), signal),
       holding: () => simulation.isHolding(),
     },
     layOut: (solids, random) => simulation.layOut(solids, random),

@@ -1,6 +1,6 @@
 /** One compiled scene and its state. This is the only file that calls MuJoCo. */
 import type { MainModule, MjData, MjModel, MjSpec, MjVFS } from "@mujoco/mujoco";
-import { at, InputError } from "../../../core/errors.ts";
+import { at, Fault } from "../../../core/errors.ts";
 import type { Pose, Vec3 } from "../../geometry.ts";
 import type { Joints } from "../../kinematics.ts";
 import { type Layout, layoutXml, type Placed } from "./layout.ts";
@@ -71,7 +71,7 @@ export class Workshop {
       handle: Handle | undefined,
       what: string,
     ): Handle => {
-      if (!handle) throw new InputError(`the robot's MuJoCo model lacks ${what}`);
+      if (!handle) throw new Error(`it lacks ${what}`);
       handles.push(handle);
       return handle;
     };
@@ -80,7 +80,11 @@ export class Workshop {
       const scene = parse(layoutXml(layout));
       const attach = (site: string, xml: string, root: string, prefix: string): void => {
         const socket = kept(mujoco.mjs_findElement(scene, mujoco.mjtObj.mjOBJ_SITE, site), site);
-        const plug = kept(mujoco.mjs_findElement(parse(xml), mujoco.mjtObj.mjOBJ_BODY, root), root);
+        const part = parse(xml);
+        // The scene's options hold. MuJoCo prints a warning for each that a part sets otherwise.
+        const { integrator, impratio, cone, timestep } = kept(scene.option, "options");
+        Object.assign(kept(part.option, "options"), { integrator, impratio, cone, timestep });
+        const plug = kept(mujoco.mjs_findElement(part, mujoco.mjtObj.mjOBJ_BODY, root), root);
         kept(mujoco.mjs_attach(socket, plug, prefix, ""), `a way to attach ${root}`);
       };
       attach("mount", this.#machine.armXml, "base", "arm/");
@@ -113,6 +117,7 @@ export class World {
   readonly #firstPosition: number;
   readonly #firstSpeed: number;
   readonly #stiffness: readonly number[];
+  #timeS = 0;
 
   constructor(
     mujoco: MainModule,
@@ -124,7 +129,7 @@ export class World {
     const { mjOBJ_BODY, mjOBJ_GEOM, mjOBJ_SITE } = mujoco.mjtObj;
     const idOf = ({ value }: { value: number }, name: string): number => {
       const id = mujoco.mj_name2id(model, value, name);
-      if (id < 0) throw new InputError(`the robot's MuJoCo model lacks ${name}`);
+      if (id < 0) throw new Error(`it lacks ${name}`);
       return id;
     };
     this.layout = layout;
@@ -160,6 +165,10 @@ export class World {
       ctrl[i] = at(target, i) + weight[this.#firstSpeed + i] / stiffness;
     ctrl[LINKS.length] = this.#commands[fingers];
     this.#mujoco.mj_step(this.#model, this.#data);
+    // MuJoCo answers a number out of range by starting again from time 0.
+    const { time } = this.#data;
+    if (time <= this.#timeS) throw new Fault("the simulation became unstable");
+    this.#timeS = time;
   }
 
   posture(): Posture {
