@@ -1,8 +1,9 @@
 /** The arm and the gripper as a robot file describes them, under the names that Menagerie uses. */
 import { at, InputError } from "../../../core/errors.ts";
-import { compose, IDENTITY, invert } from "../../geometry.ts";
+import { compose, IDENTITY, invert, scale } from "../../geometry.ts";
 import type { Kinematics } from "../../kinematics.ts";
 import type { Robot } from "../../robot.ts";
+import { toolSizesM } from "../../tool.ts";
 import { DYNAMICS, type Dynamics } from "./masses.ts";
 import { HARD, mjcf, placed, tag } from "./mjcf.ts";
 import type { PhysicsSettings } from "./settings.ts";
@@ -32,8 +33,8 @@ const ROD_RADIUS_M = 0.05;
 const ROTOR_KG_M2_PER_NM = 0.01;
 const FINGER_DRIVE_KG = 2;
 
-/** A Robotiq 2F-85 with its coupling, open. */
-const GRIPPER = { massKg: 0.9, widthM: 0.15, depthM: 0.08, fingerThicknessM: 0.03 };
+/** About a Robotiq 2F-85's, with its coupling. */
+const GRIPPER_BODY_KG = 0.9;
 const FINGER_KG = 0.05;
 const DEFAULT_GAP_SHARE = 0.75;
 const MIN_STROKE_S = 0.1;
@@ -83,16 +84,16 @@ function armXml(kinematics: Kinematics, { links, maxTorquesNm }: Dynamics): stri
 
 /** One motor pushes both fingers at a constant force, and damping sets their speed. */
 function gripperXml(robot: Robot, settings: PhysicsSettings): string {
-  const { tool } = robot;
-  const { gripForceN, openGapM = DEFAULT_GAP_SHARE * tool.openWidthM } = settings;
+  const sizesM = toolSizesM(robot);
+  const [[openM, acrossM, longM], [, , bodyM]] = [sizesM.fingers, sizesM.body];
+  const { gripForceN, openGapM = DEFAULT_GAP_SHARE * openM } = settings;
   const strokeM = openGapM / 2;
-  const fingerM = tool.openWidthM / 2 - strokeM;
-  const bodyM = tool.lengthM - tool.fingerLengthM;
+  const fingerM = openM / 2 - strokeM;
   const hard = { solreflimit: HARD.solref, solimplimit: HARD.solimp };
   const finger = (name: string, side: number): string =>
     tag(
       "body",
-      { name, pos: [side * (strokeM + fingerM / 2), 0, bodyM + tool.fingerLengthM / 2] },
+      { name, pos: [side * (strokeM + fingerM / 2), 0, bodyM + longM / 2] },
       tag("joint", {
         name,
         type: "slide",
@@ -105,7 +106,7 @@ function gripperXml(robot: Robot, settings: PhysicsSettings): string {
       tag("geom", {
         name: `${name}1`,
         type: "box",
-        size: [fingerM / 2, GRIPPER.fingerThicknessM / 2, tool.fingerLengthM / 2],
+        size: [fingerM / 2, acrossM / 2, longM / 2],
         mass: FINGER_KG,
         ...TOOL,
       }),
@@ -113,23 +114,16 @@ function gripperXml(robot: Robot, settings: PhysicsSettings): string {
   const body = tag("geom", {
     type: "box",
     pos: [0, 0, bodyM / 2],
-    size: [GRIPPER.widthM / 2, GRIPPER.depthM / 2, bodyM / 2],
-    mass: GRIPPER.massKg,
+    size: scale(sizesM.body, 0.5),
+    mass: GRIPPER_BODY_KG,
     ...TOOL,
   });
   const fingers = [finger("left_pad", -1), finger("right_pad", 1)];
+  const pulled = ["left_pad", "right_pad"].map((joint) => tag("joint", { joint, coef: 1 }));
   return mjcf(
     tag("worldbody", {}, tag("body", { name: "base_mount" }, body, ...fingers)),
     tag("equality", {}, tag("joint", { joint1: "left_pad", joint2: "right_pad", ...HARD })),
-    tag(
-      "tendon",
-      {},
-      tag(
-        "fixed",
-        { name: "both" },
-        ...["left_pad", "right_pad"].map((joint) => tag("joint", { joint, coef: 1 })),
-      ),
-    ),
+    tag("tendon", {}, tag("fixed", { name: "both" }, ...pulled)),
     tag("actuator", {}, tag("motor", { tendon: "both", gear: gripForceN })),
   );
 }
