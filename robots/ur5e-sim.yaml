@@ -13,12 +13,12 @@ grid:
   colStepM: [0.06, 0, 0]
 
 tool:
-  lengthM: 0.17 # flange to fingertips
-  fingerLengthM: 0.045 # the narrow part, which may pass between obstacles
-  openWidthM: 0.06 # across the outside of the open fingers
+  lengthM: 0.174 # flange to fingertips
+  fingerLengthM: 0.037 # the narrow part, which may pass between obstacles
+  openWidthM: 0.084 # across the outside of the open fingers
 
 object: { widthM: 0.02, heightM: 0.02 }
-obstacle: { widthM: 0.05, heightM: 0.045 }
+obstacle: { widthM: 0.03, heightM: 0.041 }
 
 heights: # of the fingertips above the table
   graspM: 0.007

@@ -1,14 +1,22 @@
 /** The arm against others' work. STARTS sets how many seeded starts of each kind go home. */
 import { expect, test } from "vitest";
+import { scriptedPolicy } from "../../src/core/policies/baselines.ts";
 import { Random } from "../../src/core/random.ts";
 import { add, dot, poseFrom, separation, unit } from "../../src/robot/geometry.ts";
 import { flangeOf } from "../../src/robot/kinematics.ts";
 import { Manipulator } from "../../src/robot/manipulator.ts";
+import { simulatedRig } from "../../src/robot/rigs/open.ts";
 import { cellsOf } from "../../src/robot/table.ts";
 import { planJointMove } from "../../src/robot/trajectory.ts";
 import { urKinematics } from "../../src/robot/ur/kinematics.ts";
 import { UR_MODELS } from "../../src/robot/ur/models.ts";
+import { ArmBody } from "../../src/tasks/maze/arm/body.ts";
 import { readMazeWorkcell } from "../../src/tasks/maze/arm/table.ts";
+import { generateMaze } from "../../src/tasks/maze/rules/generate.ts";
+import { bestActions } from "../../src/tasks/maze/rules/solver.ts";
+import { mazeWorld } from "../../src/tasks/maze/rules/world.ts";
+import { ROOT } from "../support/files.ts";
+import { play } from "../support/maze.ts";
 import { menagerieReferee, python } from "../support/referee.ts";
 import { LOOKS_LIKE_HOME, rigAt, URSIM_START } from "../support/robot.ts";
 
@@ -137,3 +145,40 @@ test.each(Object.entries(STARTS_OF))(
     expect(counts.home).toBeGreaterThan(STARTS / 5);
   },
 );
+
+async function touchesInMazes(file: string) {
+  const table = readMazeWorkcell(file);
+  const judge = await menagerieReferee(table.robot.obstacle);
+  judge.setFingers(readMazeWorkcell(file.replace("-sim", "")).robot.gripper?.openPosition ?? NaN);
+  const rig = simulatedRig(table, false);
+  const [follow, layOut] = [rig.arm.follow.bind(rig.arm), rig.layOut?.bind(rig)];
+  let touches = 0;
+  rig.layOut = (solids, random) => {
+    judge.setObstacles(solids.filter(({ loose }) => !loose).map(({ baseM }) => baseM));
+    layOut?.(solids, random);
+  };
+  rig.arm.follow = (trajectory, signal) => {
+    touches += Number(judge.touchesOn(trajectory));
+    return follow(trajectory, signal);
+  };
+  const body = new ArmBody(table, rig);
+  const policy = scriptedPolicy(mazeWorld, ({ state }) => bestActions(state)[0]);
+  for (let seed = 0; seed < Math.max(2, STARTS / 20); seed++) {
+    const start = generateMaze(
+      { rows: [9, 9], cols: [9, 9], density: [0.3, 0.4] },
+      "trial",
+      new Random(seed),
+    );
+    expect((await play({ start, body, policy, limits: { maxSteps: 200 } })).outcome).toBe(
+      "success",
+    );
+  }
+  return touches;
+}
+
+test("a 2F-85 fits between the sample's obstacles, as it did not in release 0.1.0", {
+  timeout: 0,
+}, async () => {
+  expect(await touchesInMazes("ur5e-sim")).toBe(0);
+  expect(await touchesInMazes(`${ROOT}test/release/0.1.0/inputs/ur5e-sim.yaml`)).toBeGreaterThan(0);
+});

@@ -116,7 +116,7 @@ test("over 60 trials the tool goes straight, within limits, and clear of every o
   expect(worst.speed).toBeLessThanOrEqual(robot.limits.jointSpeedRadPerS);
   expect(worst.acceleration).toBeLessThanOrEqual(robot.limits.jointAccelerationRadPerS2);
   expect(worst.toolSpeed).toBeLessThanOrEqual(robot.limits.toolSpeedMPerS * 1.001);
-  expect(worst.gapM).toBeCloseTo(0.005, 4);
+  expect(worst.gapM).toBeCloseTo(0.003, 4);
   expect(worst.liftM).toBeCloseTo(0.02, 4);
   expect(worst.carriedTopM).toBeCloseTo(0.04, 4);
   expect(worst.carriedTopM).toBeLessThan(robot.obstacle.heightM);
@@ -194,7 +194,7 @@ test.each([
   ["0.73, 0]", "0.95, 0]", /grid: cell \(0,0\).* out of the arm's reach/],
   ["[0.06, 0, 0]", "[-0.06, 0, 0]", /:13:3: grid.colStepM: the grid is mirrored/],
   ["[0.06, 0, 0]", "[0, 0, 0]", /grid.colStepM: must be at a right angle/],
-  ["openWidthM: 0.06", "openWidthM: 0.085", /do not fit between two obstacles/],
+  ["openWidthM: 0.084", "openWidthM: 0.09", /do not fit between two obstacles/],
   ["carryM: 0.027", "carryM: 0.06", /must stay below the obstacles' tops/],
   ["carryM: 0.027", "carryM: 0.015", /would hit the object/],
   [

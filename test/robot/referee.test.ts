@@ -21,9 +21,9 @@ const centreOf = ([row, col]: readonly number[]) => [-0.24 + 0.06 * col, 0.73 - 
 /** The sizes of robots/ur5e-sim.yaml, as solids: fingers, gripper body, links, object, obstacles. */
 function scene(origins: Record<string, number[]>) {
   const moving = 'contype="1" conaffinity="0"';
-  const tool = `<site name="tip" pos="0 0 0.17"/>
-    <geom type="box" size="0.03 0.011 0.0225" pos="0 0 0.1475" ${moving}/>
-    <geom type="box" size="0.075 0.04 0.0625" pos="0 0 0.0625" ${moving}/>`;
+  const tool = `<site name="tip" pos="0 0 0.174"/>
+    <geom type="box" size="0.042 0.015 0.0185" pos="0 0 0.1555" ${moving}/>
+    <geom type="box" size="0.075 0.04 0.0685" pos="0 0 0.0685" ${moving}/>`;
   const arm = Object.values(origins).reduceRight(
     (inner, [x, y, z, ...angles], link) =>
       `<body pos="${x} ${y} ${z}" euler="${angles.join(" ")}"><joint axis="0 0 1"/>
@@ -31,7 +31,7 @@ function scene(origins: Record<string, number[]>) {
     tool,
   );
   const obstacle =
-    '<body mocap="true"><geom type="box" size="0.025 0.025 0.0225" contype="0" conaffinity="1"/></body>';
+    '<body mocap="true"><geom type="box" size="0.015 0.015 0.0205" contype="0" conaffinity="1"/></body>';
   return mujoco.MjModel.from_xml_string(`<mujoco><compiler angle="radian" eulerseq="XYZ"/><worldbody>
     <geom type="plane" size="2 2 1" pos="0 0 -0.0005" contype="0" conaffinity="1"/>${arm}
     <body><freejoint/><geom type="box" size="0.01 0.01 0.01" ${moving}/></body>${obstacle.repeat(32)}
@@ -51,7 +51,7 @@ async function refereed(workcell: any, origins: Record<string, number[]>, trials
     if (!request.startsWith("Lay out")) return;
     for (let i = 0; i < 32; i++) {
       const cell = start.grid.obstacles[i];
-      data.mocap_pos.set(cell ? [...centreOf(cell), 0.0225] : [5 + i, 5, 1], 3 * i);
+      data.mocap_pos.set(cell ? [...centreOf(cell), 0.0205] : [5 + i, 5, 1], 3 * i);
     }
   };
   rig.arm.follow = (trajectory, signal) => {
