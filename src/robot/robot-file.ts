@@ -9,7 +9,7 @@ import type { RigDriver } from "./rig.ts";
 import { BUILT_IN_RIGS } from "./rigs/open.ts";
 import type { Flaw, Robot } from "./robot.ts";
 import { rosFlaw } from "./ros/settings.ts";
-import type { Table } from "./table.ts";
+import type { Lattice, Table, TableCell } from "./table.ts";
 import { readCalibration } from "./ur/calibration.ts";
 import { type JointOrigins, urKinematics } from "./ur/kinematics.ts";
 import { UR_MODELS } from "./ur/models.ts";
@@ -22,11 +22,23 @@ export type Drivers = ReadonlyMap<string, RigDriver>;
 
 export const BUILT_IN_DRIVERS: Drivers = new Map(Object.entries(BUILT_IN_RIGS));
 
+/** A section of a robot file that has `latticeFields`. */
+export interface TaughtSection {
+  readonly key: string;
+  readonly lattice: Lattice;
+  /** What the operator is told, such as "square a1". */
+  nameOf(cell: TableCell): string;
+}
+
 /** A task's part of a robot file: a maze's grid and blocks, or a board and its pieces. */
 export interface Furnishing<R extends Robot> {
+  /** The key that marks a robot file as this task's. */
+  readonly section: string;
   /** A strict object of `robotFields` and the task's own sections. */
   readonly schema: z.ZodType<R>;
   tableOf(robot: R): Table;
+  /** What `soda calibrate` teaches: the table's own cells first. */
+  taughtOf(robot: R): readonly TaughtSection[];
   /** Why the table is not safe to work on. `workcell-check.ts` has the rules that tables share. */
   flawOf(workcell: Workcell<R>): Flaw | undefined;
 }
@@ -35,6 +47,16 @@ export interface Furnishing<R extends Robot> {
 export function robotPath(name: string): string {
   const bundled = packagePath(`robots/${name}.yaml`);
   return /^[\w-]+$/.test(name) && existsSync(bundled) ? bundled : name;
+}
+
+/** The one whose section a robot file has. */
+export function furnishingOf(name: string, known: readonly Furnishing<Robot>[]): Furnishing<Robot> {
+  const sections = known.map(({ section }) => section);
+  const { data, placeOf } = readDocument(robotPath(name), () => sections);
+  const furnishing = known.find(({ section }) => Object.hasOwn(data as object, section));
+  if (!furnishing)
+    throw inputErrorAt(placeOf([]), `expected a section named ${sections.join(" or ")}`);
+  return furnishing;
 }
 
 /** Names are read whatever their case. */

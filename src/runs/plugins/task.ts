@@ -14,6 +14,8 @@ import type { RunFile, RunSummary } from "../../records/format.ts";
 import type { StoredEpisode } from "../../records/read-episodes.ts";
 import type { Audit, Corrector, Replay, Scorer, TableRun } from "../../records/stored-task.ts";
 import type { RigDriver } from "../../robot/rig.ts";
+import type { Robot } from "../../robot/robot.ts";
+import type { Furnishing } from "../../robot/robot-file.ts";
 import type { CommonSettings } from "../settings.ts";
 import type { BodyDriver } from "./body.ts";
 import type { Finished, Plan, StudyPlan } from "./plan.ts";
@@ -165,6 +167,8 @@ export interface TaskBase<Own, Given> {
     timeline: Timeline,
   ): Promise<Scene | undefined>;
   readonly data?: DataSource;
+  /** Its part of a robot file, which `soda calibrate` then teaches and `soda doctor` checks. */
+  furnishing?(): Promise<Furnishing<Robot>>;
   readonly tools?: readonly Tool[];
   readonly probes?: readonly Probe[];
 }

@@ -26,11 +26,14 @@ function coverageNotices({ name, trainedFor }: ModelInfo, grids: readonly Grid[]
     : [];
 }
 
-export function mazePlan(settings: MazeSettings, { rigs }: Parts): Plan<MazeState, MazeAction> {
+export function mazePlan(
+  settings: MazeSettings,
+  { rigs, recorded }: Parts,
+): Plan<MazeState, MazeAction> {
   if (settings.perception !== undefined && settings.mqtt === undefined)
     throw new InputError("--perception: needs a broker: set mqtt too");
   const { episodes, start, origin, notices, inputsSha256, extremes } = mazeSource(settings);
-  const arm = mazeArm(settings, extremes, rigs);
+  const arm = mazeArm(settings, extremes, rigs, recorded && Reflect.get(recorded, "robot"));
   const fullest = extremes.reduce((a, b) => (b.obstacles.length > a.obstacles.length ? b : a));
   const corner: Cell = [fullest.rows - 1, fullest.cols - 1];
   return {

@@ -36,6 +36,7 @@ export const mazeTask = defineTask<
   report: async (request) => (await import("./report.ts")).mazeBaselines(request),
   tables: async (runs) => (await import("./report.ts")).mazeTables(runs),
   scene: async (...given) => (await import("./arm/recording.ts")).armRecording(...given),
+  furnishing: async () => (await import("./arm/table.ts")).MAZE_TABLE,
   // With perception the world may change between steps.
   replay: ({ settings }) =>
     settings.perception === undefined ? {} : { contradiction: () => undefined },

@@ -73,7 +73,11 @@ function clearanceFlaw({ grid, tool, object, obstacle, heights }: MazeRobot): Fl
 }
 
 export const MAZE_TABLE: Furnishing<MazeRobot> = {
+  section: "grid",
   schema,
+  taughtOf: ({ grid }) => [
+    { key: "grid", lattice: grid, nameOf: (cell) => `cell ${spellCell(cell)}` },
+  ],
   tableOf: ({ grid, object, obstacle, heights }) => ({
     ...grid,
     tallestM: Math.max(object.heightM, obstacle.heightM),
