@@ -7,13 +7,13 @@ driver: ros2
 calibration: # this arm's file from ur_calibration
 
 ros:
-  # From ROS 2 Lyrical: joint_trajectory_controller/follow_joint_trajectory
-  action: scaled_joint_trajectory_controller/follow_joint_trajectory
+  # url: ws://ADDRESS:9090 # with `driver: rosbridge`, which needs no ROS on this computer
   tfPrefix: ""
   mockHardware: false
 
 gripper:
-  port: /dev/ttyUSB0
+  # model: Hand-E # or 2F-140; the default is 2F-85
+  port: /dev/ttyUSB0 # docs/grippers.md has the ways through the robot and through ROS
   openPosition: 160 # 0 is wide open; measure tool.openWidthM at this position
   speed: 64
   force: 32

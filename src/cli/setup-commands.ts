@@ -4,7 +4,7 @@ import { Registry } from "../runs/plugins/registry.ts";
 import { localFlags } from "../runs/plugins/settings.ts";
 import { addFlags, type Flags, FROM_FLAGS } from "./flags.ts";
 import { TerminalOperator } from "./operator.ts";
-import type { Finding } from "./setup/doctor.ts";
+import type { Finding } from "./setup/finding.ts";
 import { calibrateSettings, doctorSettings } from "./setup/settings.ts";
 import { printable } from "./terminal.ts";
 

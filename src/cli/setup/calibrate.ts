@@ -4,6 +4,8 @@ import { stringify } from "yaml";
 import { at, InputError, inputErrorAt, messageOf } from "../../core/errors.ts";
 import { add, length, scale, type Vec3 } from "../../robot/geometry.ts";
 import { BUILT_IN_DRIVERS, parseRobot, workcellOf } from "../../robot/robot-file.ts";
+import { openLink } from "../../robot/ros/connect.ts";
+import { RosArm } from "../../robot/ros/ros-arm.ts";
 import type { Confirm } from "../../runs/supervisor.ts";
 import { MAZE_TABLE, type MazeRobot } from "../../tasks/maze/arm/table.ts";
 import { type Cell, spellCell } from "../../tasks/maze/rules/grid.ts";
@@ -27,8 +29,9 @@ async function teach(
       `${robot.name} is simulated, so give --top-left, --top-right and --bottom-left`,
     );
   const workcell = workcellOf(robot, MAZE_TABLE, BUILT_IN_DRIVERS);
-  const arm = await (await import("../../robot/ros/ros-arm.ts")).RosArm.connect(robot.ros);
+  const link = await openLink(robot.ros);
   try {
+    const arm = await RosArm.find(link, robot.ros);
     const points: Vec3[] = [];
     for (const cell of cells) {
       const asked = new AbortController();
@@ -41,7 +44,7 @@ async function teach(
     }
     return points;
   } finally {
-    arm.close();
+    link.close();
   }
 }
 

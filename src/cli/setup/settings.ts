@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { whole } from "../../io/fields.ts";
+import { toggle, whole } from "../../io/fields.ts";
 import { setting, text } from "../../io/flag-help.ts";
 import { mqttSettings } from "../../io/mqtt/settings.ts";
 import { commonSettings } from "../../runs/settings.ts";
@@ -48,6 +48,9 @@ export const doctorSettings = z.strictObject({
   robot: setting(text().default("ur5e-sim"), {
     value: "file",
     text: "the robot to check; nothing moves",
+  }),
+  resetGripper: setting(toggle().default(false), {
+    text: "clear a gripper's fault by activating it again; its fingers sweep, and drop what they hold",
   }),
   mqtt,
   mqttCa,

@@ -1,87 +1,46 @@
-/** A Robotiq 2F-85 over Modbus RTU. Register meanings are from Robotiq's instruction manual. */
-import { createRequire } from "node:module";
+/** A Robotiq 2F-85, 2F-140 or Hand-E, commanded through its registers. */
 import { setTimeout } from "node:timers/promises";
-import type { ModbusRTU } from "modbus-serial/ModbusRTU.js";
 import { Fault, messageOf } from "../../core/errors.ts";
 import type { Gripper } from "../rig.ts";
+import type { Command, Registers, Status } from "./registers.ts";
+import type { GripperSettings } from "./settings.ts";
 
-export interface RobotiqSettings {
-  readonly port: string;
-  /** From 0, wide open, to 255, shut. */
-  readonly openPosition: number;
-  readonly speed: number;
-  readonly force: number;
-  /** For the fingers to finish one motion, or to activate. */
-  readonly timeoutS: number;
-}
-
-const [SLAVE, COMMAND_REGISTER, STATUS_REGISTER] = [9, 0x03e8, 0x07d0];
-const [ACTIVATE, GO_TO] = [0x01, 0x08];
+const [RESET, ACTIVATED] = [0, 3];
+const [MOVING, BLOCKED_OPENING, HOLDING] = [0, 1, 2];
 const SHUT = 255;
-const REPLY_TIMEOUT_MS = 250;
-const READ_TRIES = 3;
 /** The gripper faults after a second of silence, so it is polled even when idle. */
 const POLL_MS = 40;
 
+/** A major fault stays until rACT rises again. */
+const REACTIVATE =
+  "empty and free the fingers, then run `soda doctor --robot FILE --reset-gripper`, which sweeps them";
 /** Codes 5, 7 and 9 are left out: activating, or talking, clears them. */
 const FAULTS: Readonly<Record<number, string>> = {
   8: "it is too hot; let it cool",
-  10: "its supply voltage is too low; check the supply, then power-cycle it",
-  11: "an automatic release is running",
-  12: "it has an internal fault; power-cycle it",
-  13: "its activation failed; free the fingers, then power-cycle it",
-  14: "it drew too much current; free the fingers, then power-cycle it",
-  15: "an automatic release has run; power-cycle it",
+  10: `its supply voltage is too low; check the supply, ${REACTIVATE}`,
+  11: "an automatic release is running; wait for its end",
+  12: `it has an internal fault; ${REACTIVATE}`,
+  13: `its activation failed; ${REACTIVATE}`,
+  14: `it drew too much current; ${REACTIVATE}`,
+  15: `an automatic release has run; ${REACTIVATE}`,
 };
 
-interface Status {
-  readonly activation: "reset" | "busy" | "done";
-  /** Undefined until a motion has been commanded. */
-  readonly fingers: "moving" | "blocked opening" | "holding" | "at target" | undefined;
-  readonly fault: number;
-  /** The target that `fingers` is about. */
-  readonly echo: number;
-}
-
-function statusOf(bytes: Buffer): Status {
-  const flags = bytes.readUInt8(0);
-  const stage = (flags >> 4) & 3;
-  return {
-    activation: !(flags & ACTIVATE) || stage === 0 ? "reset" : stage === 3 ? "done" : "busy",
-    fingers:
-      flags & GO_TO
-        ? (["moving", "blocked opening", "holding", "at target"] as const)[flags >> 6]
-        : undefined,
-    fault: bytes.readUInt8(2) & 0x0f,
-    echo: bytes.readUInt8(3),
-  };
-}
-
 export class Robotiq implements Gripper {
-  readonly #bus: ModbusRTU = new (createRequire(import.meta.url)("modbus-serial"))();
-  readonly #settings: RobotiqSettings;
+  readonly #registers: Registers;
+  readonly #settings: GripperSettings;
   readonly #closing = new AbortController();
-  #status: Status = { activation: "reset", fingers: undefined, fault: 0, echo: 0 };
+  #status: Status = { stage: RESET, isGoing: false, object: MOVING, fault: 0, echo: 0 };
   #broken: string | undefined;
   #idle: Promise<unknown> = Promise.resolve();
 
-  private constructor(settings: RobotiqSettings) {
+  private constructor(registers: Registers, settings: GripperSettings) {
+    this.#registers = registers;
     this.#settings = settings;
   }
 
   /** Only reads. Activation sweeps the fingers, so it waits for the first `grip`. */
-  static async open(settings: RobotiqSettings): Promise<Robotiq> {
-    const gripper = new Robotiq(settings);
-    const bus = gripper.#bus;
-    await bus.connectRTUBuffered(settings.port, { baudRate: 115_200 }).catch((error: unknown) => {
-      throw new Fault(`cannot open the gripper's port ${settings.port}: ${messageOf(error)}`);
-    });
-    bus.on(
-      "error",
-      (error) => (gripper.#broken ??= `the gripper's port failed: ${messageOf(error)}`),
-    );
-    bus.setID(SLAVE);
-    bus.setTimeout(REPLY_TIMEOUT_MS);
+  static async open(registers: Registers, settings: GripperSettings): Promise<Robotiq> {
+    const gripper = new Robotiq(registers, settings);
     try {
       await gripper.#read();
     } catch (error) {
@@ -92,6 +51,10 @@ export class Robotiq implements Gripper {
     return gripper;
   }
 
+  get place(): string {
+    return this.#registers.place;
+  }
+
   problem(): string | undefined {
     const { fault } = this.#status;
     const code = `0x0${fault.toString(16).toUpperCase()}`;
@@ -99,59 +62,67 @@ export class Robotiq implements Gripper {
   }
 
   holding(): boolean {
-    return this.#status.fingers === "holding";
+    return this.#status.isGoing && this.#status.object === HOLDING;
   }
 
   async grip(fingers: "open" | "closed", signal: AbortSignal): Promise<void> {
     const { openPosition, speed, force } = this.#settings;
+    const check = (): void => {
+      signal.throwIfAborted();
+      this.#check();
+    };
     // Activating drops whatever is held, so an active gripper is left as it is.
-    if ((await this.#read()).activation !== "done") {
-      await this.#command([0, 0, 0, 0, 0, 0], "reset", signal, (now) => now.activation === "reset");
-      await this.#command(
-        [ACTIVATE, 0, 0, 0, 0, 0],
-        "activate",
-        signal,
-        (now) => now.activation === "done",
-      );
-    }
-    const target = fingers === "open" ? openPosition : SHUT;
-    const hasStopped = (now: Status): boolean =>
-      now.echo === target && now.fingers !== undefined && now.fingers !== "moving";
+    if ((await this.#read()).stage !== ACTIVATED) await this.#activate(check, check);
+    const position = fingers === "open" ? openPosition : SHUT;
     await this.#command(
-      [ACTIVATE | GO_TO, 0, 0, target, speed, force],
+      { position, speed, force },
       fingers === "open" ? "open" : "close",
-      signal,
-      hasStopped,
+      check,
+      (now) => now.echo === position && now.isGoing && now.object !== MOVING,
     );
-    if (this.#status.fingers === "blocked opening")
+    if (this.#status.object === BLOCKED_OPENING)
       throw new Fault("the gripper's fingers hit something while opening");
+  }
+
+  /** Clears a major fault. Only a person may ask for it, as the fingers sweep their whole stroke. */
+  reset(): Promise<void> {
+    return this.#activate(
+      () => {},
+      // The old code may stand until the activation has begun.
+      () => this.#status.stage === RESET || this.#check(),
+    );
   }
 
   async close(): Promise<void> {
     this.#closing.abort();
     await this.#idle;
-    if (this.#bus.isOpen) await new Promise((resolve) => this.#bus.close(resolve));
+    await this.#registers.close();
+  }
+
+  #check(): void {
+    const problem = this.problem();
+    if (problem !== undefined) throw new Fault(problem);
+  }
+
+  async #activate(checkReset: () => void, checkActivation: () => void): Promise<void> {
+    await this.#command({ active: false }, "reset", checkReset, (now) => now.stage === RESET);
+    await this.#command(
+      { active: true },
+      "activate",
+      checkActivation,
+      (now) => now.stage === ACTIVATED,
+    );
   }
 
   /** A command is sent once. Whether a lost one ran cannot be known, so it is never repeated. */
   async #command(
-    bytes: number[],
+    command: Command,
     verb: string,
-    signal: AbortSignal,
+    check: () => void,
     isDone: (status: Status) => boolean,
   ): Promise<void> {
     const deadline = performance.now() + this.#settings.timeoutS * 1000;
-    const check = (): void => {
-      signal.throwIfAborted();
-      const problem = this.problem();
-      if (problem !== undefined) throw new Fault(problem);
-    };
-    await this.#inTurn(async () => {
-      check();
-      await this.#bus
-        .writeRegisters(COMMAND_REGISTER, Buffer.from(bytes))
-        .catch((error: unknown) => this.#break(error));
-    });
+    await this.#inTurn(() => this.#registers.write(command), check);
     for (;;) {
       const status = await this.#read();
       check();
@@ -163,18 +134,7 @@ export class Robotiq implements Gripper {
   }
 
   #read(): Promise<Status> {
-    return this.#inTurn(async () => {
-      for (let left = READ_TRIES; ; left--) {
-        try {
-          this.#status = statusOf(
-            (await this.#bus.readHoldingRegisters(STATUS_REGISTER, 3)).buffer,
-          );
-          return this.#status;
-        } catch (error) {
-          if (left === 1) this.#break(error);
-        }
-      }
-    });
+    return this.#inTurn(async () => (this.#status = await this.#registers.read()));
   }
 
   async #poll(): Promise<void> {
@@ -188,16 +148,16 @@ export class Robotiq implements Gripper {
     }
   }
 
-  #break(error: unknown): never {
-    // modbus-serial's time-outs are plain objects, not Errors.
-    const cause = (error as { message?: string }).message ?? String(error);
-    this.#broken ??= `the gripper on ${this.#settings.port} gave no valid answer: ${cause}`;
-    throw new Fault(this.#broken);
-  }
-
-  /** Modbus allows one request at a time. */
-  #inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.#idle.then(work);
+  /** One request at a time, and none after the first that fails. `check` runs just before it. */
+  #inTurn<T>(request: () => Promise<T>, check?: () => void): Promise<T> {
+    const result = this.#idle.then(() => {
+      if (this.#broken !== undefined) throw new Fault(this.#broken);
+      check?.();
+      return request().catch((error: unknown) => {
+        this.#broken = `the gripper on ${this.place} gave no valid answer: ${messageOf(error)}`;
+        throw new Fault(this.#broken);
+      });
+    });
     this.#idle = result.catch(() => {});
     return result;
   }

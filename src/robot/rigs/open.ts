@@ -3,6 +3,10 @@ import type { Workcell } from "../workcell.ts";
 import { openIdealRig } from "./ideal.ts";
 import { POSES_FILE } from "./mujoco/settings.ts";
 
+const ROS_RIG: RigDriver = {
+  open: async (request) => (await import("../ros/open.ts")).openRosRig(request),
+};
+
 export const BUILT_IN_RIGS: Readonly<Record<string, RigDriver>> = {
   sim: { isSimulated: true, open: openIdealRig },
   mujoco: {
@@ -10,7 +14,8 @@ export const BUILT_IN_RIGS: Readonly<Record<string, RigDriver>> = {
     logs: [POSES_FILE],
     open: async (request) => (await import("./mujoco/rig.ts")).openMujocoRig(request),
   },
-  ros2: { open: async (request) => (await import("../ros/open.ts")).openRosRig(request) },
+  ros2: ROS_RIG,
+  rosbridge: ROS_RIG,
 };
 
 export function requestFor(workcell: Workcell, realTime: boolean): RigRequest {

@@ -1,6 +1,6 @@
 import { type Joints, largestGap } from "../kinematics.ts";
 import { JOINT_NAMES } from "../ur/kinematics.ts";
-import type { Rclnodejs, RosNode } from "./rclnodejs.ts";
+import type { RosLink } from "./link.ts";
 import type { RosSettings } from "./settings.ts";
 
 const [RUNNING, NORMAL, REDUCED] = [7, 1, 2];
@@ -31,7 +31,6 @@ const SAFETY_MODES = [
   "AUTOMATIC_MODE_SAFEGUARD_STOP",
   "SYSTEM_THREE_POSITION_ENABLING_STOP",
 ];
-const [KEEP_LAST, RELIABLE, BEST_EFFORT, TRANSIENT_LOCAL, VOLATILE] = [1, 1, 2, 1, 2];
 /** Above an encoder's noise. */
 const STILL_RAD = 2e-4;
 const SCALING_MAX_AGE_MS = 1000;
@@ -52,44 +51,41 @@ export class DriverState {
   /** It starts as false without being sent, so silence means false. */
   #programRunning = false;
 
-  constructor({ QoS }: Rclnodejs, node: RosNode, settings: RosSettings) {
+  constructor(link: RosLink, settings: RosSettings) {
     this.#settings = settings;
     this.jointNames = JOINT_NAMES.map((name) => settings.tfPrefix + name);
-    const newest = { qos: new QoS(KEEP_LAST, 1, BEST_EFFORT, VOLATILE) };
-    // These are sent only on change, so the default QoS would miss the current value.
-    const latched = { qos: new QoS(KEEP_LAST, 1, RELIABLE, TRANSIENT_LOCAL) };
     const status = "io_and_status_controller";
-    node.createSubscription<{ name: string[]; position: ArrayLike<number> }>(
+    link.subscribe<{ name: string[]; position: ArrayLike<number> }>(
       "sensor_msgs/msg/JointState",
       "joint_states",
-      newest,
+      "newest",
       ({ name, position }) => this.#onJoints(name, position),
     );
-    node.createSubscription<{ data: number }>(
+    link.subscribe<{ data: number }>(
       "std_msgs/msg/Float64",
       "speed_scaling_state_broadcaster/speed_scaling",
-      newest,
+      "newest",
       ({ data: percent }) => {
-        if (percent >= 0)
+        if (Number.isFinite(percent) && percent >= 0)
           this.#scaling = { share: Math.min(1, percent / 100), atMs: performance.now() };
       },
     );
-    node.createSubscription<{ data: boolean }>(
+    link.subscribe<{ data: boolean }>(
       "std_msgs/msg/Bool",
       `${status}/robot_program_running`,
-      latched,
+      "latched",
       ({ data }) => (this.#programRunning = data),
     );
-    node.createSubscription<{ mode: number }>(
+    link.subscribe<{ mode: number }>(
       "ur_dashboard_msgs/msg/RobotMode",
       `${status}/robot_mode`,
-      latched,
+      "latched",
       ({ mode }) => (this.#robotMode = mode),
     );
-    node.createSubscription<{ mode: number }>(
+    link.subscribe<{ mode: number }>(
       "ur_dashboard_msgs/msg/SafetyMode",
       `${status}/safety_mode`,
-      latched,
+      "latched",
       ({ mode }) => (this.#safetyMode = mode),
     );
   }
@@ -102,7 +98,7 @@ export class DriverState {
   jointsProblem(): string | undefined {
     if (!this.joints) {
       return this.#otherNames.length === 0
-        ? "no joint states have arrived; is UR's driver running, in the same ROS_DOMAIN_ID?"
+        ? "no joint states have arrived; is UR's driver running, in the same ROS_DOMAIN_ID and under ros.namespace?"
         : `the joint states name ${this.#otherNames.slice(0, 3).join(", ")}, not ${this.jointNames[0]}; set ros.tfPrefix`;
     }
     const ageS = (performance.now() - this.jointsAtMs) / 1000;

@@ -1,31 +1,43 @@
 import { Fault, InputError } from "../../core/errors.ts";
-import type { OpenRig, RigRequest } from "../rig.ts";
+import { openGripper } from "../grippers/open.ts";
+import type { Arm, OpenRig, RigRequest } from "../rig.ts";
 import { SimulatedGripper } from "../rigs/ideal.ts";
-import { lockRobot } from "./robot-lock.ts";
+import { openLink } from "./connect.ts";
+import { Holder, lockRobot } from "./holder.ts";
 import { RosArm } from "./ros-arm.ts";
 
+/** The rig of both `ros2` and `rosbridge`. */
 export async function openRosRig(request: RigRequest): Promise<OpenRig> {
   const { ros, gripper: settings } = request.robot;
-  if (!ros) throw new InputError("ros2 needs a `ros` section");
+  if (!ros) throw new InputError(`${request.robot.driver} needs a \`ros\` section`);
   const closers: (() => void | Promise<void>)[] = [];
   const close = async (): Promise<void> => {
     for (const closer of closers.toReversed()) await closer();
   };
   try {
-    closers.push(
-      await lockRobot(`${Number(process.env.ROS_DOMAIN_ID ?? 0)} ${ros.namespace} ${ros.tfPrefix}`),
-    );
-    const arm = await RosArm.connect(ros);
-    closers.push(() => arm.close());
-    const problem = await arm.readiness();
+    const graph = ros.url ?? Number(process.env.ROS_DOMAIN_ID ?? 0);
+    closers.push(await lockRobot(`${graph} ${ros.namespace} ${ros.tfPrefix}`));
+    const link = await openLink(ros);
+    closers.push(() => link.close());
+    const holder = new Holder(link, ros.stepTopic);
+    closers.push(() => holder.close());
+    const rosArm = await RosArm.find(link, ros);
+    const problem = await rosArm.readiness();
     if (problem !== undefined) throw new Fault(problem);
-    const publish = arm.stepPublisher();
-    const rig = { arm, onStep: (step: object) => publish(JSON.stringify(step)), close };
+    await holder.claim();
+    const arm: Arm = {
+      problem: () => rosArm.problem() ?? holder.problem(),
+      joints: () => rosArm.joints(),
+      follow: (trajectory, signal) => rosArm.follow(trajectory, signal),
+      halt: () => rosArm.halt(),
+    };
+    const publish = link.publisher("std_msgs/msg/String", ros.stepTopic);
+    const rig = { arm, onStep: (step: object) => publish({ data: JSON.stringify(step) }), close };
     if (!settings) {
       const gripper = new SimulatedGripper({ ...request, realTime: true }, arm);
       return { ...rig, gripper, layOut: (solids) => gripper.layOut(solids) };
     }
-    const gripper = await (await import("../grippers/robotiq.ts")).Robotiq.open(settings);
+    const gripper = await openGripper(settings, { link, ros });
     closers.push(() => gripper.close());
     return { ...rig, gripper };
   } catch (error) {

@@ -8,14 +8,19 @@ export interface GoalHandle {
   isAccepted(): boolean;
   isSucceeded(): boolean;
   isCanceled(): boolean;
-  getResult(): Promise<{ error_code: number; error_string: string }>;
-  cancelGoal(): Promise<unknown>;
+  getResult(): Promise<unknown>;
+  cancelGoal(): Promise<{ goals_canceling: ArrayLike<unknown> }>;
 }
 
 /** None of these promises ever times out. */
 export interface ActionClient {
   waitForServer(timeoutMs: number): Promise<boolean>;
   sendGoal(goal: object): Promise<GoalHandle>;
+}
+
+interface ServiceClient {
+  waitForService(timeoutMs: number): Promise<boolean>;
+  sendRequestAsync(request: object, options: { timeout: number }): Promise<unknown>;
 }
 
 export interface RosNode {
@@ -26,7 +31,7 @@ export interface RosNode {
     listener: (message: Message) => void,
   ): void;
   createPublisher(type: string, topic: string): { publish(message: object): void };
-  countPublishers(topic: string): number;
+  createClient(type: string, service: string): ServiceClient;
   spin(): void;
 }
 
@@ -46,7 +51,7 @@ export interface Rclnodejs {
 }
 
 const HOW =
-  "source ROS 2's setup.bash, then run `npm install rclnodejs` and approve its install scripts (docs/real-arm.md)";
+  "source ROS 2's setup.bash, then run `npm install rclnodejs` and approve its install scripts; without ROS, use `driver: rosbridge` (docs/real-arm.md)";
 
 /** `require` also looks in NODE_PATH, so one build of the addon can serve several projects. */
 export function loadRclnodejs(): Rclnodejs {

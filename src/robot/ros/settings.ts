@@ -1,19 +1,31 @@
 import { z } from "zod";
 import { decimal, toggle } from "../../io/fields.ts";
-import type { GripperSettings } from "../grippers/settings.ts";
+import { type GripperSettings, gripperFlaw } from "../grippers/settings.ts";
+import { rosName } from "./name.ts";
 
-const rosName = z
-  .string({ error: "expected a ROS name" })
-  .regex(/^[\w/]*$/, "expected letters, digits, _ and /");
+/** It stands for the driver's controller that follows the speed slider, whatever the ROS release. */
+export const DEFAULT_ACTION = "scaled_joint_trajectory_controller/follow_joint_trajectory";
+
+const URL_ERROR = "expected rosbridge's address, like ws://192.168.1.20:9090";
+const bridgeUrl = z
+  .string({ error: URL_ERROR })
+  .trim()
+  .refine((text) => /^wss?:\/\/[^\s#]+$/i.test(text) && URL.canParse(text), URL_ERROR)
+  .refine(
+    (text) => !text.includes("@"),
+    "must hold no user or password: it is copied into run folders",
+  );
 
 export const rosSchema = z.strictObject({
-  action: rosName.default("scaled_joint_trajectory_controller/follow_joint_trajectory"),
+  url: bridgeUrl.optional(),
+  action: rosName.default(DEFAULT_ACTION),
   namespace: rosName.default(""),
   tfPrefix: z.string().default(""),
   mockHardware: toggle().default(false),
   simulatedGripper: toggle().default(false),
   stepTopic: rosName.default("soda/steps"),
   jointStateMaxAgeS: decimal(0.02, 2).default(0.25),
+  servoLagS: decimal(0, 0.5).optional(),
   maxPauseS: decimal(0.1, 600).default(5),
   connectTimeoutS: decimal(0.1, 600).default(20),
 });
@@ -33,13 +45,20 @@ export function rosFlaw({
   ros,
   gripper,
 }: RosRobot): [key: string, message: string] | undefined {
-  if (driver !== "ros2" && (ros ?? gripper))
-    return [ros ? "ros" : "gripper", "applies only with driver: ros2"];
-  if (ros?.simulatedGripper && gripper) return ["gripper", "clashes with ros.simulatedGripper"];
-  if (driver === "ros2" && !ros) return ["driver", "ros2 needs a `ros` section"];
-  if (ros && !ros.mockHardware && !ros.simulatedGripper && !gripper)
-    return ["driver", "a real arm needs a `gripper` section"];
-  return undefined;
+  if (driver !== "ros2" && driver !== "rosbridge")
+    return (
+      (ros ?? gripper) && [ros ? "ros" : "gripper", "applies only with driver: ros2 or rosbridge"]
+    );
+  if (driver === "rosbridge" && !ros?.url)
+    return ["driver", "rosbridge needs ros.url, like ws://192.168.1.20:9090"];
+  if (!ros) return ["driver", "ros2 needs a `ros` section"];
+  if (driver === "ros2" && ros.url) return ["ros.url", "applies only with driver: rosbridge"];
+  if (!gripper)
+    return ros.mockHardware || ros.simulatedGripper
+      ? undefined
+      : ["driver", "a real arm needs a `gripper` section"];
+  const flaw = ros.simulatedGripper ? "clashes with ros.simulatedGripper" : gripperFlaw(gripper);
+  return flaw === undefined ? undefined : ["gripper", flaw];
 }
 
 export function rosNotices({ name, ros, gripper }: RosRobot): string[] {

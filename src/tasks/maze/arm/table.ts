@@ -1,7 +1,9 @@
 /** The maze's part of a robot file: a grid of cells, and the blocks that stand on it. */
+
 import { z } from "zod";
 import { decimal, whole } from "../../../io/fields.ts";
 import { length } from "../../../robot/geometry.ts";
+import { padGapM } from "../../../robot/grippers/models.ts";
 import type { Solid } from "../../../robot/rig.ts";
 import { type Flaw, latticeFields, robotFields, sizeM } from "../../../robot/robot.ts";
 import {
@@ -34,7 +36,14 @@ const schema = z.strictObject({
 export type MazeRobot = z.output<typeof schema>;
 export type MazeWorkcell = Workcell<MazeRobot>;
 
-function clearanceFlaw({ grid, tool, object, obstacle, heights }: MazeRobot): Flaw | undefined {
+function clearanceFlaw({
+  grid,
+  tool,
+  object,
+  obstacle,
+  heights,
+  gripper,
+}: MazeRobot): Flaw | undefined {
   const pitch = Math.min(length(grid.rowStepM), length(grid.colStepM));
   const corridor = 2 * pitch - obstacle.widthM - 2 * MARGIN_M;
   const carriedTop = heights.carryM - heights.graspM + object.heightM;
@@ -46,6 +55,11 @@ function clearanceFlaw({ grid, tool, object, obstacle, heights }: MazeRobot): Fl
       "the open fingers do not fit between two obstacles",
     ],
     [object.widthM < tool.openWidthM, "object.widthM", "the object is wider than the open fingers"],
+    [
+      !gripper?.model || padGapM(gripper) >= object.widthM + 2 * MARGIN_M,
+      "gripper.openPosition",
+      `a ${gripper?.model} would not open around the object; lower it`,
+    ],
     [heights.graspM < object.heightM, "heights.graspM", "the fingers would close above the object"],
     [
       heights.graspM + tool.fingerLengthM >= obstacle.heightM + MARGIN_M,
