@@ -44,6 +44,15 @@ export interface World<State, Action> {
   draw(state: State): string;
 }
 
+export interface Tokens {
+  readonly prompt: number;
+  /** The part of `prompt` that did not need evaluating again. */
+  readonly cached: number;
+  readonly reply: number;
+  /** The part of `reply` that was thinking, shown or hidden. Absent when there was none. */
+  readonly reasoning?: number;
+}
+
 /** One call to a language model. */
 export interface Call {
   /** Its place in the OODA prompt chain. Of those calls, only `act` gives an answer. */
@@ -52,8 +61,7 @@ export interface Call {
   /** The start of the reply, when it was given to the model. */
   readonly prefill?: string;
   readonly reply: string;
-  /** `cached` counts the prompt tokens that did not need evaluating again. */
-  readonly tokens?: { readonly prompt: number; readonly cached: number; readonly reply: number };
+  readonly tokens?: Tokens;
   readonly timeToFirstTokenMs?: number;
   readonly latencyMs?: number;
   /** Why a guard did not accept this reply. */

@@ -1,6 +1,7 @@
 import { assign, setup } from "xstate";
 import type { Cycle } from "./cycle.ts";
 import { messageOf } from "./errors.ts";
+import { Withheld } from "./model.ts";
 import type { Ending } from "./outcomes.ts";
 
 /** A cycle with its world's types left out: one machine serves every world. */
@@ -28,6 +29,12 @@ export const faultOf = (error: unknown): Ending => ({
   message: messageOf(error),
 });
 
+/** How an error ends an episode. Only an answer that a server kept back lets the run go on. */
+export const endingOf = (error: unknown): Ending =>
+  error instanceof Withheld
+    ? { outcome: "filtered", reason: error.reason, message: error.message }
+    : faultOf(error);
+
 /** The first fault is the cause, and nothing hides it. Nor does it hide that the halt failed too. */
 function endingAfter(first: Ending, next: Ending): Ending {
   if (first.outcome !== "fault") return next;
@@ -51,7 +58,7 @@ const ooda = setup({
         self.send(ending ? { type: `${state}.ended`, ending } : { type: `${state}.done` });
       };
       context.cycle[phase](context.leaving.signal).then(report, (error: unknown) =>
-        report(faultOf(error)),
+        report(endingOf(error)),
       );
     },
     abort: ({ context }) => context.leaving.abort(),

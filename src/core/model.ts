@@ -1,4 +1,4 @@
-import type { Message } from "./contracts.ts";
+import type { Message, Tokens } from "./contracts.ts";
 import { Fault } from "./errors.ts";
 
 export interface CompletionRequest {
@@ -24,18 +24,12 @@ export interface Completion {
   readonly truncated: boolean;
   /** It was stopped because it only repeated itself. */
   readonly repeated?: boolean;
-  readonly tokens: {
-    readonly prompt: number;
-    readonly cached: number;
-    readonly reply: number;
-    /** The part of `reply` that was thinking, shown or hidden. Absent when there was none. */
-    readonly reasoning?: number;
-  };
+  readonly tokens: Tokens;
   readonly timeToFirstTokenMs: number;
 }
 
 /**
- * A server kept the answer back, which is no mistake of the model's. The loop ends that episode as
+ * A server kept the answer back, which is no mistake of the model's. A run ends that episode as
  * `filtered`, and goes on; to any other caller it is a fault.
  */
 export class Withheld extends Fault {

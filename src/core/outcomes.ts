@@ -10,6 +10,7 @@ export type Outcome =
   | "repeated_loop"
   | "step_limit"
   | "time_limit"
+  | "filtered"
   | "aborted"
   | "fault"
   | (string & {});
@@ -28,9 +29,14 @@ export interface Rejection extends Ending {
   readonly message: string;
 }
 
-/** Aborts and faults say nothing about the policy, so no rate counts them. */
-export function isScored(outcome: Outcome): boolean {
+/** An episode that a stop or a fault broke off is played again on a resume. Any other is settled. */
+export function isSettled(outcome: Outcome): boolean {
   return outcome !== "aborted" && outcome !== "fault";
+}
+
+/** Aborts, faults and a server's filter say nothing about the policy, so no rate counts them. */
+export function isScored(outcome: Outcome): boolean {
+  return isSettled(outcome) && outcome !== "filtered";
 }
 
 /** The outcomes that count as a success, in a task that names no others. */

@@ -1,4 +1,5 @@
 /** A summary in words. Brackets hold 95% intervals. */
+import type { Tokens } from "../core/contracts.ts";
 import type { RunSummary } from "./format.ts";
 import type { Interval, RateSummary, SampleSummary } from "./statistics.ts";
 import { successOf } from "./tally.ts";
@@ -47,6 +48,12 @@ function latencyFigure(latency: SampleSummary): string {
   return `${meanFigure(latency, "ms", digits)}; ${percentiles.join(", ")}`;
 }
 
+function tokensFigure({ prompt, cached, reply, reasoning }: Tokens, per: number): string {
+  const count = (total: number): string => Math.round(total / per).toLocaleString("en-US");
+  const thinking = reasoning ? ` (${count(reasoning)} reasoning)` : "";
+  return `${count(prompt)} prompt (${count(cached)} cached), ${count(reply)} reply${thinking}`;
+}
+
 export function figureTable(figures: readonly Figure[]): string {
   const width = Math.max(...figures.map(([label]) => label.length)) + 2;
   return figures.map(([label, value]) => label.padEnd(width) + value).join("\n");
@@ -68,7 +75,6 @@ export function summaryFigures(
   const { unaided, tokens, timeToFirstTokenMs, stepLatencyMs, outcomes, policy } = summary;
   const canErr = policy !== "solver" && policy !== "random" && unaided.legalSteps.of > 0;
   const helped = canErr && summary.guard !== "strict";
-  const perCall = (total: number): string => (total / tokens.calls).toFixed(0);
   const figures: Figure[] = [
     [successLabel, rateFigure(successOf(summary), "episodes")],
     ["Without help", helped ? rateFigure(unaided.success, "episodes") : ""],
@@ -79,12 +85,8 @@ export function summaryFigures(
     ...own,
     ["Step latency", latencyFigure(stepLatencyMs)],
     ["First token", latencyFigure(timeToFirstTokenMs)],
-    [
-      "Tokens per call",
-      tokens.calls > 0
-        ? `${perCall(tokens.prompt)} prompt (${perCall(tokens.cached)} cached), ${perCall(tokens.reply)} reply`
-        : "",
-    ],
+    ["Tokens per call", tokens.calls > 0 ? tokensFigure(tokens, tokens.calls) : ""],
+    ["Tokens used", tokens.calls > 0 ? tokensFigure(tokens, 1) : ""],
     ["Run folder", summary.folder],
   ];
   return figures.filter(([, value]) => value !== "");

@@ -6,7 +6,7 @@
 import { appendFileSync, createWriteStream } from "node:fs";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { isScored } from "../core/outcomes.ts";
+import { isSettled } from "../core/outcomes.ts";
 import { asStep, type EpisodeRecord, type StepRecord, type StepRow } from "../core/rows.ts";
 import { streamWhole } from "../io/whole-file.ts";
 import { linesOf, rowIn } from "./read-episodes.ts";
@@ -74,7 +74,7 @@ export async function recoverRun<Episode extends EpisodeRecord>(
   const whole = new Map<number, Episode>();
   await sift(folder, "episodes.jsonl", linesOf(episodesFile), "\n", (line) => {
     const row = rowIn<Episode>(line);
-    if (!row || !isScored(row.outcome) || whole.has(row.episode)) return false;
+    if (!row || !isSettled(row.outcome) || whole.has(row.episode)) return false;
     if ((stepCounts.get(row.episode) ?? 0) !== row.steps || (format && !exported.has(row.episode)))
       return false;
     whole.set(row.episode, row);

@@ -4,7 +4,7 @@ import { headingOf, type RunSummary } from "./format.ts";
 import { readEpisodes } from "./read-episodes.ts";
 import { finishedSummary } from "./run-files.ts";
 import type { OpenRun, Scorer } from "./stored-task.ts";
-import { type Figures, Tally } from "./tally.ts";
+import { type Figures, settledIn, Tally } from "./tally.ts";
 
 /** A run's figures from its rows: as they are played, or from a folder, finished or not. */
 export class Scoreboard {
@@ -46,7 +46,7 @@ export class Scoreboard {
       elapsedS: 0,
       ...stored,
       ...headingOf(run),
-      status: figures.scoredEpisodes === plannedEpisodes ? "finished" : "aborted",
+      status: settledIn(figures) === plannedEpisodes ? "finished" : "aborted",
       folder: name,
       plannedEpisodes,
       ...figures,

@@ -1,3 +1,4 @@
+import type { Tokens } from "../core/contracts.ts";
 import { isScored, type Outcome } from "../core/outcomes.ts";
 import { type EpisodeRecord, type PhaseLatency, type StepRecord, stepMs } from "../core/rows.ts";
 import {
@@ -9,10 +10,10 @@ import {
   type SampleSummary,
 } from "./statistics.ts";
 
-/** The figures of `summary.json` that every task has. Aborts and faults count in no rate. */
+/** The figures of `summary.json` that every task has. Only scored episodes count in a rate. */
 export interface Figures {
   readonly episodes: number;
-  /** Episodes that were neither aborted nor ended by a fault. */
+  /** Episodes that were not aborted, filtered or ended by a fault. */
   readonly scoredEpisodes: number;
   readonly outcomes: Partial<Record<Outcome, number>>;
   readonly successRate: number | null;
@@ -25,15 +26,15 @@ export interface Figures {
   readonly stepLatencyMs: SampleSummary;
   readonly phaseLatencyMs: Readonly<Record<keyof PhaseLatency, SampleSummary>>;
   readonly timeToFirstTokenMs: SampleSummary;
-  /** Totals over every call. */
-  readonly tokens: {
-    readonly calls: number;
-    readonly prompt: number;
-    readonly cached: number;
-    readonly reply: number;
-  };
+  /** Totals over every call, scored or not. */
+  readonly tokens: Required<Tokens> & { readonly calls: number };
   /** The task's `figures`, over the episodes that gave each. */
   readonly figures?: Readonly<Record<string, SampleSummary | RateSummary>>;
+}
+
+/** How many episodes need not be played again. */
+export function settledIn({ scoredEpisodes, outcomes }: Figures): number {
+  return scoredEpisodes + (outcomes.filtered ?? 0);
 }
 
 export function successOf({ successRate, scoredEpisodes }: Figures): RateSummary {
@@ -62,7 +63,7 @@ export class Tally {
   readonly #own = new Map<string, OwnFigure>();
   readonly #outcomes: Figures["outcomes"] = {};
   readonly #mistakes: Figures["mistakes"] = {};
-  readonly #tokens = { calls: 0, prompt: 0, cached: 0, reply: 0 };
+  readonly #tokens = { calls: 0, prompt: 0, cached: 0, reply: 0, reasoning: 0 };
   readonly #step = new Sample();
   readonly #firstToken = new Sample();
   readonly #observe = new Sample();
@@ -83,6 +84,7 @@ export class Tally {
   add({ outcome, figures = {} }: EpisodeRecord, steps: readonly StepRecord[]): void {
     this.#episodes += 1;
     increment(this.#outcomes, outcome);
+    for (const step of steps) this.#countTokens(step);
     if (!isScored(outcome)) return;
     this.#scored += 1;
     if (this.#successes.includes(outcome)) {
@@ -100,11 +102,6 @@ export class Tally {
       if (mistake) increment(this.#mistakes, mistake.reason);
       else if (step.action !== null || step.superseded !== undefined) this.#legalAnswers += 1;
       if (!step.isCall) this.#answers += 1;
-      for (const { tokens } of [step, ...(step.calls ?? [])]) {
-        if (!tokens) continue;
-        this.#tokens.calls += 1;
-        for (const key of ["prompt", "cached", "reply"] as const) this.#tokens[key] += tokens[key];
-      }
     }
     const times = steps.map((step) => step.latencyMs);
     this.#step.addGroup(steps.map(stepMs));
@@ -115,6 +112,15 @@ export class Tally {
       steps.flatMap(({ action, latencyMs }) => (action === null ? [] : latencyMs.act)),
     );
     this.#firstToken.addGroup(steps.flatMap((step) => step.timeToFirstTokenMs ?? []));
+  }
+
+  #countTokens(step: StepRecord): void {
+    for (const { tokens } of [step, ...(step.calls ?? [])]) {
+      if (!tokens) continue;
+      this.#tokens.calls += 1;
+      for (const key of ["prompt", "cached", "reply", "reasoning"] as const)
+        this.#tokens[key] += tokens[key] ?? 0;
+    }
   }
 
   figures(): Figures {

@@ -46,7 +46,11 @@ export async function continueFrom(
     queue: undefined,
     processes: 1,
     watch: false,
-    ...(flags.model !== undefined && { policy: "model", serverModel: undefined }),
+    ...(flags.model !== undefined && {
+      policy: "model",
+      serverModel: undefined,
+      serverParam: undefined,
+    }),
     ...flags,
   };
   const prepared = await prepareRun(runtime.registry, { task, settings, origin });

@@ -4,7 +4,7 @@ import { setImmediate } from "node:timers/promises";
 import type { Question } from "../core/contracts.ts";
 import { runEpisode } from "../core/episode.ts";
 import { Fault } from "../core/errors.ts";
-import { faultOf } from "../core/machine.ts";
+import { endingOf, faultOf } from "../core/machine.ts";
 import type { ModelSession } from "../core/model.ts";
 import { isScored } from "../core/outcomes.ts";
 import type { Picture } from "../core/picture.ts";
@@ -167,7 +167,7 @@ function studyPlayer(study: StudyPlan, { session, supervisor, emit }: Seat): Pla
       .then(() => supervisor.untilRunning())
       .then(() => session?.forget())
       .then(() => study.play({ episode, cue, session, signal, log }))
-      .catch((error: unknown) => (signal.aborted ? { outcome: "aborted" } : faultOf(error)));
+      .catch((error: unknown) => (signal.aborted ? { outcome: "aborted" } : endingOf(error)));
     return {
       episode: { episode, ...ending, steps: steps.length, durationMs: elapsedMs(since) },
       steps,

@@ -2,7 +2,7 @@
 
 import { join, resolve } from "node:path";
 import { messageOf } from "../core/errors.ts";
-import { isScored } from "../core/outcomes.ts";
+import { isSettled } from "../core/outcomes.ts";
 import { Resources } from "../core/resources.ts";
 import { asStep, type EpisodeRecord, elapsedMs, type StepRecord } from "../core/rows.ts";
 import { headingOf, type RunSummary } from "../records/format.ts";
@@ -10,6 +10,7 @@ import { recoverRun } from "../records/recover.ts";
 import { finishedSummary, holdsRun } from "../records/run-files.ts";
 import { LOGS, RunFolder, refuseExistingRun } from "../records/run-folder.ts";
 import { recount, Scoreboard } from "../records/scoreboard.ts";
+import { settledIn } from "../records/tally.ts";
 import { Agenda, playAll } from "./agenda.ts";
 import { folderSink, type Sink } from "./events.ts";
 import { refuseHandingOut } from "./hand-out.ts";
@@ -113,9 +114,19 @@ export async function runPrepared(
     const agenda = new Agenda(prepared.episodes, plan.schedule);
     for (const [name, value] of Object.entries(plan.files ?? {})) folder.write(name, value);
     const scoreboard = await Scoreboard.of(stored);
+    const notices = [...opened.notices];
+    const warnedOf = new Set<string | undefined>();
+    const warnOfFilter = ({ outcome, reason, message }: EpisodeRecord): void => {
+      if (outcome !== "filtered" || warnedOf.has(reason)) return;
+      warnedOf.add(reason);
+      const notice = `${message}; such episodes end as filtered, and no rate counts them`;
+      notices.push(notice);
+      emit({ type: "notice", message: notice });
+    };
     const count = (record: EpisodeRecord, steps: readonly StepRecord[]): void => {
       scoreboard.add(record, steps);
-      if (isScored(record.outcome)) agenda.finish(record);
+      warnOfFilter(record);
+      if (isSettled(record.outcome)) agenda.finish(record);
     };
     if (resume) await recoverRun(path, loop?.plan.episodeFile, loop?.plan.logs ?? [], count);
     else for (const name of LOGS) folder.append(name, "");
@@ -137,14 +148,14 @@ export async function runPrepared(
     });
     const elapsedS = Math.round(elapsedMs(since)) / 1000;
     const figures = scoreboard.figures();
-    let isWhole = figures.scoredEpisodes === agenda.episodes;
+    let isWhole = settledIn(figures) === agenda.episodes;
     let randomBaseline: RunSummary | undefined;
     const summary = (): RunSummary => ({
       ...headingOf(opened.run),
       status: fault !== undefined ? "fault" : isWhole ? "finished" : "aborted",
       ...(fault !== undefined && { fault }),
       folder: path,
-      notices: opened.notices,
+      notices,
       plannedEpisodes: agenda.episodes,
       elapsedS,
       ...figures,

@@ -37,6 +37,13 @@ export interface SweepRun {
   readonly varies: Readonly<Record<string, unknown>>;
 }
 
+const textOf = (value: unknown): string =>
+  typeof value === "object" && value !== null
+    ? (JSON.stringify(value)
+        .match(/[\w.-]+/g)
+        ?.join("_") ?? "none")
+    : String(value);
+
 /** Undefined for a launch of one run. */
 export function sweepOf({
   task,
@@ -47,7 +54,10 @@ export function sweepOf({
   const { byKey } = taskFields(task);
   const axes = Object.entries(settings).filter((entry): entry is [string, unknown[]] => {
     const [key, value] = entry;
-    return Array.isArray(value) && byKey.has(key) && !byKey.get(key)?.many;
+    if (!Array.isArray(value) || !byKey.has(key)) return false;
+    // One value of a repeated flag is a list of texts, so it is swept by a list of lists or mappings.
+    const many = byKey.get(key)?.many;
+    return !many || (many === "repeated" && value.some((item) => typeof item === "object"));
   });
   if (axes.length === 0) return undefined;
   let runs = 1;
@@ -57,7 +67,7 @@ export function sweepOf({
     const reason = NEVER_SWEPT.get(key);
     if (reason) throw refuse(`cannot be a list: ${reason}`);
     if (list.length === 0) throw refuse("the list is empty");
-    if (new Set(list.map(String)).size < list.length) throw refuse("lists a value twice");
+    if (new Set(list.map(textOf)).size < list.length) throw refuse("lists a value twice");
     if ((runs *= list.length) > MAX_RUNS) throw refuse(`a sweep has at most ${MAX_RUNS} runs`);
   }
   const swept = Object.fromEntries(axes);
@@ -80,7 +90,7 @@ export function runsOf({ axes }: SweepPlan): SweepRun[] {
     [{}],
   );
   const word = (value: unknown): string =>
-    String(value)
+    textOf(value)
       .replace(/^.*[\\/](?=.)|\.gguf$/g, "")
       .replace(/[^\w.-]+/g, "_");
   return combinations.map((varies, i) => ({

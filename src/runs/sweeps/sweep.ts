@@ -1,7 +1,9 @@
 import { join, resolve } from "node:path";
 import { inputErrorAt } from "../../core/errors.ts";
 import type { Origin } from "../../io/fields.ts";
+import { isServer } from "../../llm/backends.ts";
 import { identifyModel } from "../../llm/open.ts";
+import { type ModelSettings, modelSettings } from "../../llm/settings.ts";
 import { type Comparison, compare, type Measures, readMeasures } from "../../records/compare.ts";
 import type { RunSummary } from "../../records/format.ts";
 import { holdsRun, readStoredRun } from "../../records/run-files.ts";
@@ -51,18 +53,25 @@ export async function runSweep(
     return resumed === undefined ? settings : withInputsFrom(plan.workingFolder, task, settings);
   };
   let out = resumed;
-  const checked = new Set<string | undefined>([undefined]);
+  const checked = new Set<string>();
   for (const run of runsOf(plan)) {
     const prepared = await prepareRun(registry, { task, settings: settingsOf(run), origin });
     const { settings } = prepared;
     refuseHandingOut(prepared);
     out ??= settings.out;
-    if (!prepared.usesModel || checked.has(settings.model)) continue;
+    if (!prepared.usesModel || settings.model === undefined) continue;
+    // A file is the same under any settings, but a server may refuse some.
+    const asked = isServer(settings.model)
+      ? JSON.stringify(
+          Object.keys(modelSettings).map((key) => settings[key as keyof ModelSettings]),
+        )
+      : settings.model;
+    if (checked.has(asked)) continue;
     await identifyModel(settings, prepared.longestPrompt, {
       ...options,
       backends: prepared.registry.models,
     });
-    checked.add(settings.model);
+    checked.add(asked);
   }
   if (resumed === undefined && out !== undefined) refuseExistingRun(out);
   const folder = new RunFolder(out, "sweep");

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { InputError, runMaze } from "../../../src/index.ts";
 import { probeContext } from "../../../src/llm/server/context.ts";
-import { readJson, readLines, soda } from "../../support/files.ts";
+import { readJson, readLines, scratch, scratchFile, soda } from "../../support/files.ts";
 import { serve } from "../../support/http.ts";
 import { type Mock, mockServer, oneStep, sendJson, textOf, wordsIn } from "./mock.ts";
 
@@ -176,5 +176,32 @@ test("a field of the user's that is refused is never dropped, and a malformed on
   await expect(run({ top_k: 20 })).rejects.toThrow(/Unknown parameter.*top_k= leaves it out/);
   await expect(run(["top_k"])).rejects.toThrow(
     'expected KEY=VALUE, or KEY= to leave a field out, got "top_k"',
+  );
+});
+
+test("a launch file's fields are swept, and a resume sends them again, but replays no filtered episode", async () => {
+  const { model, steps } = await mockServer({
+    answer: (_, call, response) =>
+      call === 2
+        ? void response.writeHead(400).end()
+        : { finish: call === 1 ? "content_filter" : "stop" },
+  });
+  const [map, out] = [scratch({ "a.txt": "AOT", "b.txt": "AOT" }), scratch()];
+  const file = scratchFile(
+    "sweep.yaml",
+    `{command: maze, robot: none, maxSteps: 1, map: ${map}, out: ${out}, model: "${model}",
+      server_param: [{reasoning_effort: low, seed: null}, ["reasoning_effort=high"]]}`,
+  );
+  expect((await soda(["launch", file])).status).toBe(1);
+  const { runs } = JSON.parse((await soda(["resume", out, "--json"])).stdout);
+  expect(runs).toMatchObject([
+    {
+      name: "1-reasoning_effort_low_seed_null",
+      summary: { outcomes: { filtered: 1, step_limit: 1 } },
+    },
+    { name: "2-reasoning_effort_high", summary: { outcomes: { step_limit: 2 } } },
+  ]);
+  expect(steps.map((body) => `${body.reasoning_effort} ${body.seed}`).join()).toBe(
+    "low undefined,low undefined,low undefined,high 0,high 0",
   );
 });

@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { closingOf, THINKING_FORMATS } from "../../../src/core/reading/thinking.ts";
 import { runMaze } from "../../../src/index.ts";
-import { readLines, soda } from "../../support/files.ts";
+import { mismatchesIn } from "../../support/commands.ts";
+import { readLines, scratch, soda } from "../../support/files.ts";
 import { ANSWER, chosen, type Mock, mockServer, oneStep, sendJson } from "./mock.ts";
 
 async function play(answer: Mock["answer"], settings = {}) {
@@ -83,8 +84,31 @@ test.each<[string, Mock["answer"], RegExp]>([
   ],
 ])("%s moves nothing, and is not scored", async (_, answer, message) => {
   const { summary, sent, step } = await play(answer, { guard: "retry" });
-  expect([summary.scoredEpisodes, sent.length, step.action]).toEqual([0, 1, null]);
-  expect(summary.fault).toMatch(message);
+  expect([summary, sent.length, step.action]).toMatchObject([
+    { status: "finished", outcomes: { filtered: 1 }, successRate: null, mistakes: {} },
+    1,
+    null,
+  ]);
+  expect(summary.notices).toEqual([expect.stringMatching(message)]);
+});
+
+test("a run goes on after filtered episodes, warns once, and counts the tokens of all", async () => {
+  const usage = {
+    prompt_tokens: 1000,
+    completion_tokens: 50,
+    completion_tokens_details: { reasoning_tokens: 40 },
+  };
+  const { model } = await mockServer({
+    answer: (_, call) => ({ usage, ...(call < 3 && { deltas: BROKEN, finish: "content_filter" }) }),
+  });
+  const [map, out] = [scratch({ "a.txt": "AOT", "b.txt": "AOT", "c.txt": "AOT" }), scratch()];
+  const flags = ["--map", map, "--max-steps", "1", "--robot", "none", "--out", out];
+  const { status, stdout, stderr } = await soda(["maze", "--model", model, ...flags]);
+  expect([status, stderr.match(/^warning: .*content filter/gm)?.length]).toEqual([0, 1]);
+  expect(stdout).toMatch(/0 of 1 episodes[^]*filtered 2, step_limit 1/);
+  expect(stdout).toMatch(/Tokens used +3,000 prompt \(0 cached\), 150 reply \(120 reasoning\)/);
+  expect(readLines(out, "steps.jsonl")[0].reply).toBe(BROKEN[0].content);
+  expect(await mismatchesIn(out)).toEqual([]);
 });
 
 test("thinking that the limit cuts off is the model's mistake", async () => {

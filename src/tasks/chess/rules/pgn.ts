@@ -1,4 +1,4 @@
-import type { Ending } from "../../../core/outcomes.ts";
+import { type Ending, isScored } from "../../../core/outcomes.ts";
 import { other, type Side, START_FEN } from "./board.ts";
 import type { Game } from "./game.ts";
 import type { ChessState } from "./world.ts";
@@ -14,7 +14,7 @@ export function resultOf(
 ): [Result, termination: string] {
   if (game.over === "checkmate") return [winBy(other(game.board.turn)), "normal"];
   if (game.over) return ["1/2-1/2", "normal"];
-  if (solution || outcome === "aborted" || outcome === "fault") return ["*", "unterminated"];
+  if (solution || !isScored(outcome)) return ["*", "unterminated"];
   if (reason === "max_plies") return ["1/2-1/2", "adjudication"];
   const termination =
     outcome === "time_limit"
