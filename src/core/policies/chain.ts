@@ -6,7 +6,7 @@
 
 import type { Message, Question } from "../contracts.ts";
 import { at } from "../errors.ts";
-import { TRUNCATED } from "../reading/reply.ts";
+import type { Rejection } from "../outcomes.ts";
 import { withoutThinking } from "../reading/thinking.ts";
 import { ModelPolicy, type Replied } from "./model.ts";
 
@@ -54,23 +54,23 @@ function headed(name: string, text: string): string {
 export class ChainPolicy<State, Action> extends ModelPolicy<State, Action> {
   protected override async firstAnswer(question: Question<State>): Promise<Replied<Action>> {
     const notes: string[] = [];
-    const cutOff = (): Replied<Action> => ({
+    const cutOff = (rejection: Rejection): Replied<Action> => ({
       reply: notes.join("\n"),
-      answer: { rejection: TRUNCATED },
+      answer: { rejection },
     });
 
     const blueprint = await this.#write(question, "blueprint", BLUEPRINT);
-    if (blueprint === undefined) return cutOff();
+    if (typeof blueprint !== "string") return cutOff(blueprint);
     const requests: ((notes: readonly string[]) => string)[] = [];
     for (const [name, purpose] of Object.entries(STAGES)) {
       const stage = `${name.toLowerCase()} prompt`;
       const instruction = await this.#write(question, stage, promptFor(name, purpose, blueprint));
-      if (instruction === undefined) return cutOff();
+      if (typeof instruction !== "string") return cutOff(instruction);
       requests.push((earlier) => stageFor(name, instruction, earlier));
     }
     for (const [i, name] of ["Observe", "Orient", "Decide"].entries()) {
       const note = await this.#write(question, name.toLowerCase(), at(requests, i)(notes));
-      if (note === undefined) return cutOff();
+      if (typeof note !== "string") return cutOff(note);
       notes.push(headed(name, note));
     }
     const messages = extended(question.prompt, at(requests, 3)(notes));
@@ -83,9 +83,9 @@ export class ChainPolicy<State, Action> extends ModelPolicy<State, Action> {
     question: Question<State>,
     stage: string,
     request: string,
-  ): Promise<string | undefined> {
+  ): Promise<string | Rejection> {
     const call = await this.call(question, { messages: extended(question.prompt, request), stage });
     question.log(call);
-    return call.rejection ? undefined : withoutThinking(call.reply).trim();
+    return call.rejection ?? withoutThinking(call.reply).trim();
   }
 }
