@@ -3,7 +3,7 @@ import type { Random } from "../../../core/random.ts";
 import { add, length, type Pose, scale, type Vec3 } from "../../geometry.ts";
 import type { Solid } from "../../rig.ts";
 import { LINKS } from "./machine.ts";
-import { HARD, mjcf, placed, tag } from "./mjcf.ts";
+import { mjcf, placed, SURFACE, tag } from "./mjcf.ts";
 
 const DEFAULT_MASS_KG = 0.02;
 const DEFAULT_FRICTION = 0.6;
@@ -49,7 +49,7 @@ function solidXml({ solid, centre }: Placed, index: number): string {
   const shape = {
     type: solid.shape,
     size: solid.shape === "box" ? [across, across, up] : [across, up],
-    ...HARD,
+    ...SURFACE,
   };
   // Of two shapes in contact, the one with the higher priority sets the friction, twisting included.
   const material = { mass: massOf(solid), friction: frictionOf(solid), condim: 4, priority: 2 };
@@ -62,7 +62,7 @@ function solidXml({ solid, centre }: Placed, index: number): string {
 
 /** The table is a plane with no edge, so the links that may stand below its level pass through. */
 export function layoutXml({ table, solids }: Layout): string {
-  const plane = tag("geom", { type: "plane", size: [0, 0, 1], ...HARD });
+  const plane = tag("geom", { type: "plane", size: [0, 0, 1], ...SURFACE });
   return mjcf(
     tag(
       "worldbody",

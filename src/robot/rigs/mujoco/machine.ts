@@ -5,15 +5,19 @@ import type { Kinematics } from "../../kinematics.ts";
 import type { Robot } from "../../robot.ts";
 import { toolSizesM } from "../../tool.ts";
 import { DYNAMICS, type Dynamics } from "./masses.ts";
-import { HARD, mjcf, placed, tag } from "./mjcf.ts";
+import { mjcf, placed, tag } from "./mjcf.ts";
 import type { PhysicsSettings } from "./settings.ts";
 
-/** Two MJCF models. The gripper has one actuator, and boxes `left_pad1` and `right_pad1`. */
+export interface Mjcf {
+  readonly xml: string;
+  /** Where the files that it names are, in the module's file system. */
+  readonly folder?: string;
+}
+
 export interface Machine {
-  readonly armXml: string;
-  readonly gripperXml: string;
-  /** The files that the models name. */
-  readonly assets: ReadonlyMap<string, Uint8Array>;
+  readonly arm: Mjcf;
+  /** It has one actuator, and the boxes `left_pad1` and `right_pad1`. */
+  readonly gripper: Mjcf;
   /** What the gripper's actuator is sent. */
   readonly commands: { readonly open: number; readonly closed: number };
 }
@@ -27,6 +31,9 @@ export const LINKS = ["shoulder", "upper_arm", "forearm", "wrist_1", "wrist_2", 
 const TOOL = { contype: 2, conaffinity: 1 };
 const LONG_LINK = { contype: 0, conaffinity: 3 };
 const WRIST = { contype: 0, conaffinity: 1 };
+
+/** For the fingers' stops, and for what ties one finger to the other. */
+const HARD = { solref: [0.005, 1], solimp: [0.99, 0.999, 0.0001] };
 
 /** Estimates, which no maker publishes: a link's inertia as a rod, and a geared motor's. */
 const ROD_RADIUS_M = 0.05;
@@ -136,9 +143,8 @@ export function builtMachine(
   const dynamics = DYNAMICS[robot.arm];
   if (!dynamics) throw new InputError(`the masses of the arm ${robot.arm} are not known`);
   return {
-    armXml: armXml(kinematics, dynamics),
-    gripperXml: gripperXml(robot, settings),
-    assets: new Map(),
+    arm: { xml: armXml(kinematics, dynamics) },
+    gripper: { xml: gripperXml(robot, settings) },
     commands: { open: -1, closed: 1 },
   };
 }

@@ -1,23 +1,28 @@
 /** The arm and a Robotiq 2F-85 from the user's own copy of MuJoCo Menagerie. */
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import type { MainModule } from "@mujoco/mujoco";
 import { InputError, messageOf } from "../../../core/errors.ts";
-import type { Machine } from "./machine.ts";
+import { fingerprint } from "../../../core/random.ts";
+import type { Machine, Mjcf } from "./machine.ts";
 import type { PhysicsSettings } from "./settings.ts";
 
 const SHUT_POSITION = 255;
 
+/** The meshes go into the module's file system in memory. `MjVFS` takes half a second a megabyte. */
 export function readMenagerie(
+  { FS }: MainModule,
   arm: string,
   { folder, openPosition }: NonNullable<PhysicsSettings["menagerie"]>,
 ): Machine {
-  const assets = new Map<string, Uint8Array>();
-  const read = (model: string, file: string): string => {
+  const read = (model: string, file: string): Mjcf => {
+    const [from, to] = [join(folder, model), `/${fingerprint(folder)}/${model}/`];
     try {
-      const xml = readFileSync(join(folder, model, file), "utf8");
-      for (const name of readdirSync(join(folder, model, "assets")))
-        assets.set(`assets/${name}`, readFileSync(join(folder, model, "assets", name)));
-      return xml;
+      const xml = readFileSync(join(from, file), "utf8");
+      FS.mkdirTree(`${to}assets`, undefined);
+      for (const name of readdirSync(join(from, "assets")))
+        FS.writeFile(`${to}assets/${name}`, readFileSync(join(from, "assets", name)));
+      return { xml, folder: to };
     } catch (error) {
       throw new InputError(
         `physics.menagerie.folder: expected ${model}/${file} and its assets in ${folder}: ${messageOf(error)}`,
@@ -25,9 +30,8 @@ export function readMenagerie(
     }
   };
   return {
-    armXml: read(`universal_robots_${arm}`, `${arm}.xml`),
-    gripperXml: read("robotiq_2f85", "2f85.xml"),
-    assets,
+    arm: read(`universal_robots_${arm}`, `${arm}.xml`),
+    gripper: read("robotiq_2f85", "2f85.xml"),
     commands: { open: openPosition, closed: SHUT_POSITION },
   };
 }

@@ -26,8 +26,11 @@ const OPTIONS = tag(
   tag("flag", { sleep: "enable" }),
 );
 
-/** Near enough rigid. `solref` is a stiffness and a damping, and the damping also limits creep. */
-export const HARD = { solref: [-400_000, -3000], solimp: [0.99, 0.999, 0.0001] };
+/**
+ * `solref` is a stiffness and a damping. Each finger sinks in by up to half a millimetre, as a
+ * rubber pad does. Harder contacts chatter, and so walk a heavy object out of the fingers.
+ */
+export const SURFACE = { solref: [-100_000, -2000], solimp: [0.5, 0.999, 0.0005] };
 
 export function mjcf(...sections: string[]): string {
   const compiler = tag("compiler", { angle: "radian", discardvisual: "true" });

@@ -11,7 +11,7 @@ import { readMenagerie } from "./menagerie.ts";
 import { STEP_S } from "./mjcf.ts";
 import { physicsSchema } from "./settings.ts";
 import { MAX_SETTLING_S, Simulation, STEPS_PER_SAMPLE } from "./simulation.ts";
-import { Workshop } from "./world.ts";
+import { World } from "./world.ts";
 
 const START_TOLERANCE_RAD = 0.02;
 /** More than any arm's calibration differs from nominal. */
@@ -99,12 +99,17 @@ class Drive {
 async function simulationFor(request: RigRequest): Promise<Simulation> {
   const { robot, kinematics, tableInBase, startRad } = request;
   const settings = robot.physics ?? physicsSchema.parse({});
+  const mujoco = await (loading ??= loadMujoco());
   const machine = settings.menagerie
-    ? readMenagerie(robot.arm, settings.menagerie)
+    ? readMenagerie(mujoco, robot.arm, settings.menagerie)
     : builtMachine(robot, kinematics, settings);
-  const workshop = new Workshop(await (loading ??= loadMujoco()), machine);
   try {
-    const simulation = new Simulation(workshop, settings, tableInBase, startRad);
+    const simulation = new Simulation(
+      (layout, posture) => new World(mujoco, machine, layout, posture),
+      settings,
+      tableInBase,
+      startRad,
+    );
     const { world } = simulation;
     const missM = separation(
       world.flange().position,
@@ -114,7 +119,6 @@ async function simulationFor(request: RigRequest): Promise<Simulation> {
     world.close();
     throw new Error(`its flange is ${(missM * 1000).toFixed(0)} mm from that of a ${robot.arm}`);
   } catch (error) {
-    workshop.close();
     const source = settings.menagerie?.folder ?? robot.name;
     throw new InputError(
       `the MuJoCo model from ${source} cannot be used: ${messageOf(error).trim()}`,

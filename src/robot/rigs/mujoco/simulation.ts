@@ -3,17 +3,19 @@ import type { Random } from "../../../core/random.ts";
 import { add, IDENTITY, type Pose, separation, type Vec3 } from "../../geometry.ts";
 import type { Joints } from "../../kinematics.ts";
 import type { RestingPlace, RigMeasurements, Solid } from "../../rig.ts";
-import { baseOf, errorWithin, type Placed, standing } from "./layout.ts";
+import { baseOf, errorWithin, type Layout, type Placed, standing } from "./layout.ts";
 import { STEP_S } from "./mjcf.ts";
 import { PoseLog } from "./poses.ts";
 import { isToppled, Referee } from "./referee.ts";
 import { type PhysicsSettings, POSES_FILE } from "./settings.ts";
-import type { Workshop, World } from "./world.ts";
+import type { Posture, World } from "./world.ts";
 
 export const STEPS_PER_SAMPLE = 20;
 /** Whatever still moves after this long, such as a rolling piece, is taken as it lies. */
 export const MAX_SETTLING_S = 2;
 const MIN_HELD_WIDTH_M = 0.0008;
+
+type Build = (layout: Layout, posture: Posture) => World;
 
 export class Simulation {
   /** What the servos and the fingers are told. */
@@ -21,7 +23,7 @@ export class Simulation {
   fingers: "open" | "closed" = "open";
   readonly referee = new Referee();
   onSample: ((timeS: number, joints: Joints) => void) | undefined;
-  readonly #workshop: Workshop;
+  readonly #build: Build;
   readonly #settings: PhysicsSettings;
   readonly #taughtTable: Pose;
   readonly #log = new PoseLog();
@@ -33,13 +35,13 @@ export class Simulation {
   #steps = 0;
   #contactCount = 0;
 
-  constructor(workshop: Workshop, settings: PhysicsSettings, taughtTable: Pose, startRad: Joints) {
-    this.#workshop = workshop;
+  constructor(build: Build, settings: PhysicsSettings, taughtTable: Pose, startRad: Joints) {
+    this.#build = build;
     this.#settings = settings;
     this.#taughtTable = taughtTable;
     this.#offsetM = settings.tableOffsetM;
     this.target = startRad;
-    this.#world = workshop.build({ table: this.#table(), solids: [] }, startRad);
+    this.#world = build({ table: this.#table(), solids: [] }, startRad);
     this.#begin();
   }
 
@@ -95,7 +97,7 @@ export class Simulation {
       return standing(solid, table, add(this.#offsetM, errorM));
     };
     const layout = { table, solids: solids.map(place) };
-    this.#world = this.#workshop.build(layout, isNew ? this.target : old.posture());
+    this.#world = this.#build(layout, isNew ? this.target : old.posture());
     old.close();
     this.#begin();
   }
@@ -122,7 +124,6 @@ export class Simulation {
 
   close(): void {
     this.#world.close();
-    this.#workshop.close();
   }
 
   #table(): Pose {

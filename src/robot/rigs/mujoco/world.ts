@@ -1,9 +1,10 @@
-/** One compiled scene and its state. This is the only file that calls MuJoCo. */
-import type { MainModule, MjData, MjModel, MjSpec, MjVFS } from "@mujoco/mujoco";
+/** One compiled scene and its state. */
+import type { MainModule, MjData, MjModel } from "@mujoco/mujoco";
 import { at, Fault } from "../../../core/errors.ts";
 import type { Pose, Vec3 } from "../../geometry.ts";
 import type { Joints } from "../../kinematics.ts";
-import { type Layout, layoutXml, type Placed } from "./layout.ts";
+import { compile } from "./compile.ts";
+import type { Layout, Placed } from "./layout.ts";
 import { LINKS, type Machine } from "./machine.ts";
 
 /** How far a servo trails its target, as behind UR's ROS 2 driver (`servoj_lookahead_time`). */
@@ -51,56 +52,6 @@ function partOf(body: string, { solids }: Layout): Part {
     : { kind: "robot", name: "the gripper's body" };
 }
 
-/** Compiles a machine into one layout after another. */
-export class Workshop {
-  readonly #mujoco: MainModule;
-  readonly #machine: Machine;
-  readonly #files: MjVFS;
-
-  constructor(mujoco: MainModule, machine: Machine) {
-    this.#mujoco = mujoco;
-    this.#machine = machine;
-    this.#files = new mujoco.MjVFS();
-    for (const [name, bytes] of machine.assets) this.#files.addBuffer(name, bytes);
-  }
-
-  build(layout: Layout, posture: Posture): World {
-    const mujoco = this.#mujoco;
-    const handles: { delete(): void }[] = [];
-    const kept = <Handle extends { delete(): void }>(
-      handle: Handle | undefined,
-      what: string,
-    ): Handle => {
-      if (!handle) throw new Error(`it lacks ${what}`);
-      handles.push(handle);
-      return handle;
-    };
-    try {
-      const parse = (xml: string): MjSpec => kept(mujoco.parseXMLString(xml), "a model");
-      const scene = parse(layoutXml(layout));
-      const attach = (site: string, xml: string, root: string, prefix: string): void => {
-        const socket = kept(mujoco.mjs_findElement(scene, mujoco.mjtObj.mjOBJ_SITE, site), site);
-        const part = parse(xml);
-        // The scene's options hold. MuJoCo prints a warning for each that a part sets otherwise.
-        const { integrator, impratio, cone, timestep } = kept(scene.option, "options");
-        Object.assign(kept(part.option, "options"), { integrator, impratio, cone, timestep });
-        const plug = kept(mujoco.mjs_findElement(part, mujoco.mjtObj.mjOBJ_BODY, root), root);
-        kept(mujoco.mjs_attach(socket, plug, prefix, ""), `a way to attach ${root}`);
-      };
-      attach("mount", this.#machine.armXml, "base", "arm/");
-      attach("arm/attachment_site", this.#machine.gripperXml, "base_mount", "gripper/");
-      const model = mujoco.mj_compile(scene, this.#files);
-      return new World(mujoco, model, this.#machine, layout, posture);
-    } finally {
-      for (const handle of handles.toReversed()) handle.delete();
-    }
-  }
-
-  close(): void {
-    this.#files.delete();
-  }
-}
-
 /** Views of MuJoCo's arrays are never kept: they go dead whenever its memory grows. */
 export class World {
   readonly layout: Layout;
@@ -119,13 +70,8 @@ export class World {
   readonly #stiffness: readonly number[];
   #timeS = 0;
 
-  constructor(
-    mujoco: MainModule,
-    model: MjModel,
-    machine: Machine,
-    layout: Layout,
-    posture: Posture,
-  ) {
+  constructor(mujoco: MainModule, machine: Machine, layout: Layout, posture: Posture) {
+    const model = compile(mujoco, machine, layout);
     const { mjOBJ_BODY, mjOBJ_GEOM, mjOBJ_SITE } = mujoco.mjtObj;
     const idOf = ({ value }: { value: number }, name: string): number => {
       const id = mujoco.mj_name2id(model, value, name);
