@@ -3,6 +3,7 @@ import { at } from "../../core/errors.ts";
 import type { RunSummary } from "../../records/format.ts";
 import { isTimed } from "../../robot/settings.ts";
 import { defineTask } from "../../runs/plugins/task.ts";
+import { type ToleranceSettings, toleranceSettings } from "./arm/settings.ts";
 import { mazeCorrector } from "./corrector.ts";
 import { mazePicture } from "./picture.ts";
 import type { MazeAction, MazeState } from "./rules/rules.ts";
@@ -54,4 +55,13 @@ export const mazeTask = defineTask<
     rows: async (settings: z.output<typeof mazeDataSettings>) =>
       (await import("./data.ts")).mazeRows(settings),
   },
+  tools: [
+    {
+      command: "tolerance",
+      description: "find in physics how much error of placement and calibration a table tolerates",
+      settings: toleranceSettings,
+      run: async (settings: ToleranceSettings, { rigs }) =>
+        (await import("./arm/tolerance.ts")).reportTolerance(settings, rigs, console.error),
+    },
+  ],
 });

@@ -1,8 +1,9 @@
-import type { z } from "zod";
-import { decimal } from "../../../io/fields.ts";
+import { z } from "zod";
+import { decimal, toggle, whole } from "../../../io/fields.ts";
 import { setting, text } from "../../../io/flag-help.ts";
 import { topic } from "../../../io/mqtt/settings.ts";
 import { motionSettings } from "../../../robot/settings.ts";
+import { seedSetting } from "../../../runs/settings.ts";
 
 export { isTimed } from "../../../robot/settings.ts";
 
@@ -24,3 +25,29 @@ export const armSettings = {
 };
 
 export type ArmSettings = z.output<z.ZodObject<typeof armSettings>>;
+
+const MAX_ERROR_SIZES = 50;
+const errorSizes = z.preprocess(
+  (given) =>
+    [given].flat().flatMap((sizes) => (typeof sizes === "string" ? sizes.split(",") : sizes)),
+  z.array(decimal(0, 100)).max(MAX_ERROR_SIZES, `takes at most ${MAX_ERROR_SIZES} sizes`),
+);
+
+export const toleranceSettings = z.strictObject({
+  robot: setting(text().default("ur5e-mujoco"), {
+    value: "file",
+    text: "a maze robot file with any driver; nothing real moves",
+  }),
+  errorsMm: setting(errorSizes.default([2, 4, 6, 8, 10]), {
+    value: "sizes",
+    text: "the sizes of error to try, in millimetres",
+    many: true,
+  }),
+  trials: setting(whole(1, 10_000).default(20), { value: "n", text: "mazes at each size" }),
+  seed: seedSetting,
+  json: setting(toggle().default(false), {
+    text: "standard output is the curve and every fault as JSON",
+  }),
+});
+
+export type ToleranceSettings = z.output<typeof toleranceSettings>;
