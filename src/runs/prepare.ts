@@ -167,7 +167,10 @@ export async function prepareRun(known: Registry, launch: Launch): Promise<Prepa
     longestPrompt: plan.longestPrompt ?? (loop && usesModel ? longestStart(loop, episodes) : []),
     notices: (model) => [
       ...(model
-        ? mismatchNotices(model, { name: task.name, promptVersion: task.promptVersion ?? 1 })
+        ? mismatchNotices(model, {
+            name: task.variantOf ?? task.name,
+            promptVersion: task.promptVersion ?? 1,
+          })
         : []),
       ...((model && plan.modelNotices?.(model)) ?? []),
       ...(plan.notices ?? []),

@@ -1,4 +1,5 @@
 import type { AnyTask } from "../runs/plugins/task.ts";
+import { rateTask } from "./chess/rating/task.ts";
 import { chessTask } from "./chess/task.ts";
 import { cityTask } from "./city/task.ts";
 import { controlTask } from "./control/task.ts";
@@ -11,6 +12,7 @@ import { spodTask } from "./spod/task.ts";
 export const BUILT_IN_TASKS: readonly AnyTask[] = [
   mazeTask,
   chessTask,
+  rateTask,
   spodTask,
   controlTask,
   spaceTask,

@@ -1,6 +1,7 @@
 import { Random } from "../../src/core/random.ts";
 import { RatingFit, type Result } from "../../src/tasks/chess/rating/fit.ts";
-import { DEFAULT_LAG, opponentFor } from "../../src/tasks/chess/rating/pairing.ts";
+import { opponentFor } from "../../src/tasks/chess/rating/pairing.ts";
+import { DEFAULT_LAG } from "../../src/tasks/chess/rating/settings.ts";
 
 export interface Simulation {
   /** Each player's strength is drawn from this range. */
@@ -29,7 +30,7 @@ export function coverage({ elo, draws, games, margin }: Simulation, players: num
       const points = luck < drawn ? 0.5 : Number(luck < score + drawn / 2);
       results.push({ opponentElo: rung.elo, points });
     }
-    const [low, high] = new RatingFit(results).rating()!.ci95;
+    const [low, high] = new RatingFit(results).rating().eloCi95!;
     covered += Number(low <= truth && truth <= high);
   }
   return covered / players;

@@ -137,6 +137,8 @@ export interface TaskBase<Own, Given> {
   readonly inputs?: readonly string[];
   /** Raise it whenever the text that a model sees changes. */
   readonly promptVersion?: number;
+  /** The task whose prompts it shares, so that a model trained for that one draws no warning. */
+  readonly variantOf?: string;
   /** The outcomes that count as a success. By default, `success` and `win`. */
   readonly successes?: readonly Outcome[];
   /** Words after `soda` that run the task, beside `soda run NAME`. */

@@ -8,7 +8,9 @@ import type { ChessSettings } from "./settings.ts";
 const PAWN_CENTIPAWNS = 100;
 
 /** Always the bundled Stockfish at full strength: the run's own engine may be weak, or gone. */
-export async function chessCorrector(settings: ChessSettings): Promise<Corrector<ChessState>> {
+export async function chessCorrector(
+  settings: Pick<ChessSettings, "engineTimeout" | "puzzles" | "centipawnLoss" | "analysisNodes">,
+): Promise<Corrector<ChessState>> {
   const engine = await UciEngine.start({ engineTimeout: settings.engineTimeout });
   return {
     minRegret: PAWN_CENTIPAWNS,

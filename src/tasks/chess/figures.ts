@@ -1,5 +1,6 @@
 import { countsFigure, type Figure, meanFigure, rateFigure } from "../../records/figures.ts";
 import type { RunSummary } from "../../records/format.ts";
+import type { Rating } from "./rating/fit.ts";
 import type { ChessScore, EloDifference } from "./score.ts";
 
 function eloFigure({ estimate, ci95: [low, high] }: EloDifference): string {
@@ -8,6 +9,10 @@ function eloFigure({ estimate, ci95: [low, high] }: EloDifference): string {
     return high === null ? "no data" : `below ${signed(high)} (every game was lost)`;
   if (high === null || estimate === null) return `above ${signed(low)} (every game was won)`;
   return `${signed(estimate)} [${signed(low)}, ${signed(high)}]`;
+}
+
+export function ratingFigure({ elo, eloCi95 }: Rating): string {
+  return elo === null ? "" : `${Math.round(elo)} [${eloCi95.map(Math.round).join(", ")}]`;
 }
 
 function baselineFigure({ match, puzzles, legalMoves, centipawnLoss }: ChessScore): string {
@@ -36,6 +41,7 @@ export function chessFigures(summary: RunSummary & ChessScore): Figure[] {
       ];
   return [
     ...ofMatch,
+    ["Puzzle rating", puzzles ? ratingFigure(puzzles) : ""],
     ...Object.entries(puzzles?.byRating ?? {}).map(
       ([band, solved]): Figure => [`Rated ${band}`, rateFigure(solved, "solved")],
     ),

@@ -1,15 +1,16 @@
 import type { ModelInfo } from "../../core/model.ts";
 import type { ExportFormat } from "../../records/recover.ts";
-import type { Plan } from "../../runs/plugins/plan.ts";
+import type { Finished, Plan } from "../../runs/plugins/plan.ts";
 import { UciEngine } from "./engine/uci-engine.ts";
 import { longestPrompt } from "./model.ts";
 import { makePgn, resultOf } from "./rules/pgn.ts";
-import { type ChessState, chessWorld } from "./rules/world.ts";
+import { type ChessOptions, type ChessState, chessWorld } from "./rules/world.ts";
+import type { ChessFacts } from "./score.ts";
 import type { ChessSettings } from "./settings.ts";
 import { chessSource } from "./source.ts";
 import { limitsOf, needsAnalyst, openChessStation, playsEngine } from "./station.ts";
 
-const GAMES: ExportFormat = {
+export const GAMES: ExportFormat = {
   file: "games.pgn",
   opens: (line, before) => line.startsWith("[") && before.endsWith("\n\n"),
   episodeOf(game) {
@@ -20,6 +21,32 @@ const GAMES: ExportFormat = {
   },
 };
 
+export function pgnOf(
+  { start, record, state, player }: Finished<ChessState>,
+  event: string,
+  opponent: string,
+): string {
+  return makePgn(state, record, {
+    event,
+    date: new Date(),
+    round: record.episode + 1,
+    player,
+    opponent,
+    openingPlies: start.game.moves.length,
+  });
+}
+
+export function gameFacts({ start, record, steps, state }: Finished<ChessState>): ChessFacts {
+  return {
+    color: start.side === "w" ? "white" : "black",
+    startFen: start.game.startFen,
+    moves: state.game.moves,
+    openingPlies: start.game.moves.length,
+    legalMoves: steps.filter(({ action }) => action !== null).length,
+    result: resultOf(state, record)[0],
+  };
+}
+
 /** Starts the engine once, so that a wrong path or strength is refused before anything runs. */
 async function engineName(settings: ChessSettings): Promise<string | undefined> {
   if (!playsEngine(settings) && !needsAnalyst(settings)) return undefined;
@@ -28,7 +55,7 @@ async function engineName(settings: ChessSettings): Promise<string | undefined> 
   return engine.name;
 }
 
-function hintNotices({ name, trainedFor }: ModelInfo, settings: ChessSettings): string[] {
+export function hintNotices({ name, trainedFor }: ModelInfo, settings: ChessOptions): string[] {
   return trainedFor.hints === "none" && (settings.showHistory || settings.showLegalMoves)
     ? [`${name} was trained on the board alone; expect a history or a move list to confuse it`]
     : [];
@@ -57,28 +84,13 @@ export async function chessPlan(settings: ChessSettings): Promise<Plan<ChessStat
     notices: source.notices,
     modelNotices: (model) => hintNotices(model, settings),
     open: (_, policy) => openChessStation(world, { ...settings, policy }),
-    facts: ({ start, record, steps, state }) => ({
-      ...source.origin(record.episode),
-      color: start.side === "w" ? "white" : "black",
-      startFen: start.game.startFen,
-      moves: state.game.moves,
-      openingPlies: start.game.moves.length,
-      legalMoves: steps.filter(({ action }) => action !== null).length,
-      result: resultOf(state, record)[0],
-    }),
+    facts: (finished) => ({ ...source.origin(finished.record.episode), ...gameFacts(finished) }),
     episodeFile: {
       ...GAMES,
-      pieceOf: ({ start, record, state, player }) =>
-        makePgn(state, record, {
-          event: forPuzzles
-            ? `Puzzle ${Reflect.get(source.origin(record.episode), "puzzle")}`
-            : "SODA match",
-          date: new Date(),
-          round: record.episode + 1,
-          player,
-          opponent,
-          openingPlies: start.game.moves.length,
-        }),
+      pieceOf(finished) {
+        const puzzle = Reflect.get(source.origin(finished.record.episode), "puzzle");
+        return pgnOf(finished, forPuzzles ? `Puzzle ${puzzle}` : "SODA match", opponent);
+      },
     },
     hasBaseline: settings.baseline,
   };

@@ -8,6 +8,7 @@ import {
   type SampleSummary,
 } from "../../records/statistics.ts";
 import type { Scorer } from "../../records/stored-task.ts";
+import { type Rating, RatingFit } from "./rating/fit.ts";
 import { ILLEGAL_REASONS } from "./rules/illegal.ts";
 import type { Result } from "./rules/pgn.ts";
 import { COMPLETED } from "./rules/world.ts";
@@ -51,7 +52,8 @@ export interface ChessScore {
     readonly score: RateSummary;
     readonly eloDifference: EloDifference;
   };
-  readonly puzzles?: {
+  /** The rating is on the puzzles' own scale, and null where they have none. */
+  readonly puzzles?: Rating & {
     readonly solved: RateSummary;
     readonly byRating: Readonly<Record<string, RateSummary>>;
   };
@@ -77,6 +79,7 @@ export class ChessScorer implements Scorer<ChessFacts, ChessScore> {
   readonly #outcomes: Partial<Record<string, number>> = {};
   readonly #games = new Set<string>();
   readonly #bands = new Map<number, { solved: number; tried: number }>();
+  readonly #puzzleFit = new RatingFit();
   #episodes = 0;
   #completed = 0;
 
@@ -100,6 +103,7 @@ export class ChessScorer implements Scorer<ChessFacts, ChessScore> {
     }
     this.#games.add(fingerprint([color, startFen, moves]));
     if (rating === undefined) return;
+    this.#puzzleFit.add({ opponentElo: rating, points: Number(outcome === "success") });
     const floor = RATING_BAND * Math.floor(rating / RATING_BAND);
     const { solved, tried } = this.#bands.get(floor) ?? { solved: 0, tried: 0 };
     this.#bands.set(floor, { solved: solved + Number(outcome === "success"), tried: tried + 1 });
@@ -123,7 +127,8 @@ export class ChessScorer implements Scorer<ChessFacts, ChessScore> {
           rateOf(solved, tried),
         ]),
       );
-      return { ...shared, puzzles: { solved: rateOf(success, episodes), byRating } };
+      const solved = rateOf(success, episodes);
+      return { ...shared, puzzles: { solved, ...this.#puzzleFit.rating(), byRating } };
     }
     const score = rateOf(wins + draws / 2, episodes);
     const [losses, forfeits] = [episodes - wins - draws, episodes - this.#completed];

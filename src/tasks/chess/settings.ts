@@ -1,13 +1,12 @@
 import { z } from "zod";
 import { decimal, oneOf, toggle, whole } from "../../io/fields.ts";
 import { setting, text } from "../../io/flag-help.ts";
-import { modelSettings } from "../../llm/settings.ts";
 import { dataSettings } from "../../runs/data.ts";
-import { type CommonSettings, seedSetting } from "../../runs/settings.ts";
+import type { CommonSettings } from "../../runs/settings.ts";
 
 export const DEFAULT_GAMES = 10;
 export const DEFAULT_NODES = 5000;
-const MAX_NODES = 1e12;
+export const MAX_NODES = 1e12;
 
 const engineSettings = {
   engine: setting(text().optional(), {
@@ -22,12 +21,12 @@ const engineSettings = {
   }),
 };
 
-const hintSettings = {
+export const hintSettings = {
   showHistory: setting(toggle().default(false), { text: "put the moves so far in the prompt" }),
   showLegalMoves: setting(toggle().default(false), { text: "put the legal moves in the prompt" }),
 };
 
-const STRENGTH = ["nodes", "depth", "movetime", "skill", "elo"] as const;
+export const STRENGTH = ["nodes", "depth", "movetime", "skill", "elo"] as const;
 
 export const chessSettings = z
   .strictObject({
@@ -113,7 +112,3 @@ export const chessDataSettings = z.strictObject({
   }),
   ...dataSettings,
 });
-
-export const uciSettings = z.strictObject({ ...modelSettings, seed: seedSetting, ...hintSettings });
-
-export type UciSettings = z.output<typeof uciSettings>;

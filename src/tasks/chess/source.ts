@@ -9,6 +9,8 @@ import { type Opening, seededOpenings } from "./rules/openings.ts";
 import type { ChessState } from "./rules/world.ts";
 import { type ChessSettings, DEFAULT_GAMES } from "./settings.ts";
 
+type SourceSettings = Pick<ChessSettings, "games" | "seed" | "color" | "openings" | "puzzles">;
+
 function fromPuzzles(file: string, limit: number | undefined): Source<ChessState> {
   const puzzles = readPuzzles(file).slice(0, limit);
   return {
@@ -39,7 +41,7 @@ interface Openings {
 
 function fromBook(
   file: string,
-  { games: asked, seed }: ChessSettings,
+  { games: asked, seed }: SourceSettings,
   gamesEach: number,
 ): Openings {
   const { openings, duplicates } = readBook(file);
@@ -65,7 +67,7 @@ function fromBook(
   return { games, notices, inputsSha256, opening: (index) => at(chosen, index) };
 }
 
-function openingsOf(settings: ChessSettings, gamesEach: number): Openings {
+function openingsOf(settings: SourceSettings, gamesEach: number): Openings {
   const { openings, games = DEFAULT_GAMES, seed } = settings;
   if (openings === undefined) return { games, notices: [], opening: seededOpenings(seed) };
   if (openings.toLowerCase() !== "none") return fromBook(openings, settings, gamesEach);
@@ -76,7 +78,7 @@ function openingsOf(settings: ChessSettings, gamesEach: number): Openings {
   return { games, notices, opening: () => ({ fen: START_FEN, moves: [] }) };
 }
 
-export function chessSource(settings: ChessSettings): Source<ChessState> {
+export function chessSource(settings: SourceSettings): Source<ChessState> {
   if (settings.puzzles !== undefined) return fromPuzzles(settings.puzzles, settings.games);
   const gamesEach = settings.color === "both" ? 2 : 1;
   const { games, notices, inputsSha256, opening } = openingsOf(settings, gamesEach);

@@ -9,13 +9,8 @@ import { chessBaselines, chessTables } from "./report.ts";
 import { START_FEN } from "./rules/board.ts";
 import { type ChessState, COMPLETED, chessRules } from "./rules/world.ts";
 import { type ChessScore, ChessScorer } from "./score.ts";
-import {
-  type ChessSettings,
-  chessDataSettings,
-  chessSettings,
-  type UciSettings,
-  uciSettings,
-} from "./settings.ts";
+import { type ChessSettings, chessDataSettings, chessSettings } from "./settings.ts";
+import { type UciSettings, uciSettings } from "./uci/settings.ts";
 
 async function tryEngine({ engine }: Partial<ChessSettings>): Promise<string> {
   const { UciEngine } = await import("./engine/uci-engine.ts");

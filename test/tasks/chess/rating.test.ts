@@ -11,24 +11,28 @@ const results = (opponentElo: number, wins: number, draws: number, losses: numbe
     opponentElo,
     points,
   }));
-const rate = (...counts: Parameters<typeof results>) => new RatingFit(results(...counts)).rating()!;
+const rate = (...counts: Parameters<typeof results>) =>
+  new RatingFit(results(...counts)).rating() as any;
 
 test("many games give the textbook rating and interval, and draws narrow it", () => {
   // 75% is a lead of 400 log10(3), and its standard error is (400 / ln 10) / sqrt(n p (1 - p)).
-  const { elo, ci95 } = rate(1500, 7500, 0, 2500);
-  expect([elo, ci95[1] - ci95[0]]).toEqual([expect.closeTo(1690.85, 1), expect.closeTo(15.73, 1)]);
+  const { elo, eloCi95 } = rate(1500, 7500, 0, 2500);
+  expect([elo, eloCi95[1] - eloCi95[0]]).toEqual([
+    expect.closeTo(1690.85, 1),
+    expect.closeTo(15.73, 1),
+  ]);
   // The same score with half of the games drawn has a third of the variance.
-  const drawn = rate(1500, 5000, 5000, 0).ci95;
+  const drawn = rate(1500, 5000, 5000, 0).eloCi95;
   expect(drawn[1] - drawn[0]).toBeCloseTo(15.73 / Math.sqrt(3), 1);
 });
 
 test("a zero or a perfect score has a finite interval, and no game has no rating", () => {
   const [lost, won] = [rate(90, 0, 0, 20), rate(3022, 20, 0, 0)];
-  expect(lost.ci95[0]).toBeGreaterThan(-3000);
-  expect(lost.ci95[1]).toBeLessThan(90);
-  expect(won.ci95[0]).toBeGreaterThan(3022);
-  expect(won.ci95[1]).toBeLessThan(6000);
-  expect(new RatingFit().rating()).toBeNull();
+  expect(lost.eloCi95[0]).toBeGreaterThan(-3000);
+  expect(lost.eloCi95[1]).toBeLessThan(90);
+  expect(won.eloCi95[0]).toBeGreaterThan(3022);
+  expect(won.eloCi95[1]).toBeLessThan(6000);
+  expect(new RatingFit().rating()).toEqual({ elo: null, eloCi95: null });
 });
 
 test("the interval covers simulated players of known strength", () => {

@@ -16,10 +16,10 @@ export interface Result {
   readonly points: number;
 }
 
-export interface Rating {
-  readonly elo: number;
-  readonly ci95: Interval;
-}
+/** Both are null before the first result. */
+export type Rating =
+  | { readonly elo: number; readonly eloCi95: Interval }
+  | { readonly elo: null; readonly eloCi95: null };
 
 export const expectedScore = (leadElo: number): number => 1 / (1 + Math.exp(-SLOPE * leadElo));
 
@@ -55,10 +55,10 @@ export class RatingFit {
   /**
    * With the likelihood-ratio interval, which may be lopsided. Draws make results vary less than
    * wins and losses would, so the threshold is scaled, as in quasi-likelihood, by the share of the
-   * variance that is left: each draw takes a quarter from it. Null before the first result.
+   * variance that is left: each draw takes a quarter from it.
    */
-  rating(): Rating | null {
-    if (this.#byOpponent.size === 0) return null;
+  rating(): Rating {
+    if (this.#byOpponent.size === 0) return { elo: null, eloCi95: null };
     const elo = this.#estimate();
     const variance = this.#sum(
       elo,
@@ -69,7 +69,7 @@ export class RatingFit {
     const dispersion = 1 - savedByDraws / (variance + savedByDraws + PRIOR_VARIANCE);
     const floor = this.#logPosterior(elo) - (dispersion * Z_95 ** 2) / 2;
     const end = (far: number): number => boundary(elo, far, (at) => this.#logPosterior(at) > floor);
-    return { elo, ci95: [end(-REACH_ELO), end(REACH_ELO)] };
+    return { elo, eloCi95: [end(-REACH_ELO), end(REACH_ELO)] };
   }
 
   /** The peak of likelihood times prior. */

@@ -3,7 +3,6 @@ import { at } from "../../../core/errors.ts";
 import { RatingFit, type Result } from "./fit.ts";
 import { LADDER, type Rung } from "./ladder.ts";
 
-export const DEFAULT_LAG = 8;
 /** Until the first result is in, pairs climb the ladder in steps of this many rungs. */
 const FIRST_STRIDE = 3;
 
@@ -25,8 +24,8 @@ export function opponentFor(
 ): Rung | undefined {
   const pair = Math.floor(game / 2);
   const rating = new RatingFit(results.slice(0, Math.max(0, 2 * pair + 1 - lag))).rating();
-  if (!rating) return at(LADDER, (FIRST_STRIDE * pair) % LADDER.length);
-  const [low, high] = rating.ci95;
+  if (rating.elo === null) return at(LADDER, (FIRST_STRIDE * pair) % LADDER.length);
+  const [low, high] = rating.eloCi95;
   if (high - low <= 2 * margin) return undefined;
   const gap = ({ elo }: Rung): number => Math.abs(elo - rating.elo);
   return LADDER.reduce((best, rung) => (gap(rung) < gap(best) ? rung : best));

@@ -3,7 +3,7 @@ import type { Readable } from "node:stream";
 import { messageOf } from "../../../core/errors.ts";
 import type { OpenOptions } from "../../../llm/open.ts";
 import { UciSession } from "./session.ts";
-import { type UciSettings, uciSettings } from "./settings.ts";
+import type { UciSettings } from "./settings.ts";
 
 /** As UCI asks, unknown words before a command are skipped. */
 const COMMAND =
@@ -11,12 +11,12 @@ const COMMAND =
 
 /** Speaks UCI until `quit` or the end of the input. */
 export async function serveUci(
-  settings: Partial<UciSettings>,
+  settings: UciSettings,
   input: Readable,
   write: (line: string) => void,
   backends?: OpenOptions["backends"],
 ): Promise<void> {
-  const session = new UciSession(uciSettings.parse(settings), write, backends ? { backends } : {});
+  const session = new UciSession(settings, write, backends ? { backends } : {});
   const lines = createInterface({ input });
   try {
     for await (const line of lines) {

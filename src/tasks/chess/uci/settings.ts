@@ -1,13 +1,16 @@
 import { z } from "zod";
 import { toggle, whole } from "../../../io/fields.ts";
 import { setting } from "../../../io/flag-help.ts";
-import { commonSettings } from "../../../runs/settings.ts";
-import { uciSettings as shared } from "../settings.ts";
+import { modelSettings } from "../../../llm/settings.ts";
+import { commonSettings, seedSetting } from "../../../runs/settings.ts";
+import { hintSettings } from "../settings.ts";
 
 export const MAX_OVERHEAD_MS = 5000;
 
 export const uciSettings = z.strictObject({
-  ...shared.shape,
+  ...modelSettings,
+  seed: seedSetting,
+  ...hintSettings,
   guard: setting(commonSettings.guard.unwrap().default("constrained"), {
     value: "name",
     text: "what follows an illegal answer: constrained, or retry or strict, which can forfeit",
