@@ -39,7 +39,9 @@ export function addSetupCommands(program: Program, registry: Registry): void {
     const settings = parseFields(calibrateSettings, flags, FROM_FLAGS);
     const { calibrate } = await import("./setup/calibrate.ts");
     const operator = new TerminalOperator();
-    const result = await calibrate(settings, operator.confirm).finally(() => operator.close());
+    const result = await calibrate(settings, registry, operator.confirm).finally(() =>
+      operator.close(),
+    );
     if (result === undefined) process.exitCode = 130;
     else console.log(printable(result));
   });

@@ -9,6 +9,7 @@ import { limitsAt, type Robot } from "./robot.ts";
 import { type Drivers, type Furnishing, readWorkcell, robotPath } from "./robot-file.ts";
 import { rosNotices } from "./ros/settings.ts";
 import { isTimed, type MotionSettings, REAL_ARM_SPEED, type StoredRobot } from "./settings.ts";
+import { toolNotices } from "./tool.ts";
 import type { Workcell } from "./workcell.ts";
 
 /** A run's rig, with what is kept of each episode. */
@@ -137,6 +138,7 @@ export function robotSetup<R extends Robot>(
     thinkAhead: settings.thinkAhead && isTimed(settings, about),
     notices: [
       ...rosNotices(robot),
+      ...toolNotices(robot),
       ...(isNominal
         ? [`${robot.name} has no calibration file, so its positions can be centimetres off`]
         : []),

@@ -15,6 +15,8 @@ const ROUNDING_RAD = 1e-4;
 export function armFlaw({ robot, kinematics }: Workcell): Flaw | undefined {
   if (robot.tool.fingerLengthM > robot.tool.lengthM)
     return { key: "tool.fingerLengthM", message: "the fingers are longer than the whole tool" };
+  if (robot.gripper?.model === "2f-140" && robot.tool.bodyWidthM === undefined)
+    return { key: "tool", message: "needs bodyWidthM: a 2F-140 is wider than the default allows" };
   for (const [j, { name, minRad, maxRad, maxRadPerS = Infinity }] of kinematics.joints.entries()) {
     if (robot.limits.jointSpeedRadPerS > maxRadPerS) {
       const message = `the ${name} of a ${robot.arm} turns at ${maxRadPerS.toFixed(2)} rad/s at most`;

@@ -14,6 +14,7 @@ import { mazeArm } from "../../src/tasks/maze/arm/setup.ts";
 import { generateMaze } from "../../src/tasks/maze/rules/generate.ts";
 import { bestActions } from "../../src/tasks/maze/rules/solver.ts";
 import { mazeWorld } from "../../src/tasks/maze/rules/world.ts";
+import { ROOT } from "../support/files.ts";
 import { play, SAMPLE } from "../support/maze.ts";
 import { FAST, robotFile, URSIM_START } from "../support/robot.ts";
 
@@ -215,4 +216,12 @@ test("a resumed run keeps a bundled robot as it stored it, checked anew, and nev
   expect(armOf({}, {}, { ...stored, driver: "ros2" }).about.driver).toBe("sim");
   stored.heights.travelM = 0.03;
   expect(() => armOf({ speed: 0.3 }, {}, stored)).toThrow("run.json's robot: heights.travelM");
+});
+
+test("a file with the finger width of release 0.1.0's sample is warned of, and today's is not", () => {
+  const noticesOf = (robot: string) => armOf({ robot, dryRun: true }).notices.join();
+  expect(noticesOf(`${ROOT}test/release/0.1.0/inputs/ur5e.yaml`)).toMatch(
+    /0\.06, but .* about 0\.10/,
+  );
+  expect(noticesOf("ur5e")).not.toMatch("openWidthM");
 });

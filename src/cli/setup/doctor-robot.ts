@@ -3,12 +3,13 @@ import type { RosGraph } from "../../robot/grippers/gripper-command.ts";
 import { openGripper } from "../../robot/grippers/open.ts";
 import type { GripperSettings } from "../../robot/grippers/settings.ts";
 import type { Robot } from "../../robot/robot.ts";
-import { BUILT_IN_DRIVERS } from "../../robot/robot-file.ts";
+import { readWorkcell } from "../../robot/robot-file.ts";
 import { openLink } from "../../robot/ros/connect.ts";
 import { RosArm } from "../../robot/ros/ros-arm.ts";
 import { isUntaught } from "../../robot/setup.ts";
-import { readMazeWorkcell } from "../../tasks/maze/arm/table.ts";
+import type { Registry } from "../../runs/plugins/registry.ts";
 import { examine, type Finding, skipped } from "./finding.ts";
+import { furnishingFor } from "./furnishing.ts";
 import type { DoctorSettings } from "./settings.ts";
 
 const NO_ARM = "no real arm is in use; pass --robot";
@@ -63,12 +64,19 @@ function examineGripper(
   );
 }
 
-export async function* examineRobot(settings: DoctorSettings): AsyncGenerator<Finding> {
+export async function* examineRobot(
+  settings: DoctorSettings,
+  registry: Registry,
+): AsyncGenerator<Finding> {
   let robot: Robot | undefined;
-  yield examine("robot file", "correct the file, or write one with `soda calibrate`", () => {
-    const workcell = readMazeWorkcell(settings.robot);
+  yield examine("robot file", "correct the file, or write one with `soda calibrate`", async () => {
+    const workcell = readWorkcell(
+      settings.robot,
+      await furnishingFor(settings.robot, registry),
+      registry.rigs,
+    );
     robot = workcell.robot;
-    if (isUntaught(workcell, BUILT_IN_DRIVERS)) throw new Error("its table has not been taught");
+    if (isUntaught(workcell, registry.rigs)) throw new Error("its table has not been taught");
     return `${robot.name}: every cell of its ${workcell.table.rows}x${workcell.table.cols} table can be worked`;
   });
   const { ros, gripper } = robot ?? {};

@@ -59,7 +59,7 @@ export async function* doctor(
     : gpu;
   for (const probe of [...registry.tasks.values()].flatMap(({ probes = [] }) => probes))
     yield examine(probe.check, probe.fix, () => probe.probe(settings));
-  yield* examineRobot(settings);
+  yield* examineRobot(settings, registry);
   yield mqtt === undefined
     ? skipped("broker", "none is in use; pass --mqtt")
     : examine(

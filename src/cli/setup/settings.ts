@@ -4,7 +4,9 @@ import { setting, text } from "../../io/flag-help.ts";
 import { mqttSettings } from "../../io/mqtt/settings.ts";
 import { commonSettings } from "../../runs/settings.ts";
 import { SAMPLE_MODEL } from "../../tasks/index.ts";
-import { MAX_SIDE } from "../../tasks/maze/rules/grid.ts";
+
+/** A task's own limit is lower, and is checked with its robot file. */
+const MAX_SIDE = 10_000;
 
 const metres = z.string().trim().min(1).pipe(z.coerce.number<string>().min(-2).max(2));
 const corner = z.string().transform((spelled, context) => {
