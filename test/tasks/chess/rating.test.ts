@@ -44,6 +44,7 @@ test("the interval covers simulated players of known strength", () => {
 test("both games of a pair meet the rung nearest the rating, until it is known well enough", () => {
   const earlier = [...results(805, 1, 0, 0), ...results(3022, 1, 0, 0)];
   expect(opponentFor(2, earlier.slice(0, 1), { lag: 2 })).toBe(opponentFor(3, earlier, { lag: 2 }));
+  expect(opponentFor(2, [undefined], { lag: 2 })).toBe(opponentFor(2, [], { lag: 8 }));
   const even = results(805, 50, 0, 50);
   expect(opponentFor(102, even, { lag: 2, margin: 60 })?.elo).toBe(805);
   expect(opponentFor(102, even, { lag: 2, margin: 70 })).toBeUndefined();

@@ -15,15 +15,17 @@ export interface Pairing {
 
 /**
  * The same for both games of a pair, and undefined to stop. A game tells most when its expected
- * score is a half, so it is the rung nearest the rating so far.
+ * score is a half, so it is the rung nearest the rating so far. `results` are by game, with a gap
+ * for one that does not count.
  */
 export function opponentFor(
   game: number,
-  results: readonly Result[],
+  results: readonly (Result | undefined)[],
   { lag, margin = 0 }: Pairing,
 ): Rung | undefined {
   const pair = Math.floor(game / 2);
-  const rating = new RatingFit(results.slice(0, Math.max(0, 2 * pair + 1 - lag))).rating();
+  const known = results.slice(0, Math.max(0, 2 * pair + 1 - lag));
+  const rating = new RatingFit(known.filter((result) => result !== undefined)).rating();
   if (rating.elo === null) return at(LADDER, (FIRST_STRIDE * pair) % LADDER.length);
   const [low, high] = rating.eloCi95;
   if (high - low <= 2 * margin) return undefined;

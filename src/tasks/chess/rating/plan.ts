@@ -1,4 +1,5 @@
 import { at, InputError } from "../../../core/errors.ts";
+import { isScored } from "../../../core/outcomes.ts";
 import { fingerprint } from "../../../core/random.ts";
 import type { EpisodeRecord } from "../../../core/rows.ts";
 import type { Plan } from "../../../runs/plugins/plan.ts";
@@ -42,7 +43,8 @@ export async function ratePlan(settings: RateSettings): Promise<Plan<RatedState,
     schedule: {
       lag,
       next(earlier: readonly (EpisodeRecord & RatedFacts)[], episode) {
-        const rung = opponentFor(episode, earlier.map(resultIn), settings);
+        const results = earlier.map((row) => (isScored(row.outcome) ? resultIn(row) : undefined));
+        const rung = opponentFor(episode, results, settings);
         return rung && LADDER.indexOf(rung);
       },
     },

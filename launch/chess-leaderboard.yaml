@@ -1,0 +1,5 @@
+# Chess ratings, unaided and constrained. Add your own models to the list.
+command: rate
+games: 60
+model: [soda-nano-chess]
+guard: [strict, constrained]
