@@ -63,6 +63,7 @@ export async function writeMcap({ folder, run, task }: OpenRun, file: string): P
         if (shown && step.action !== null) await shown.act(step);
         else pass(step.latencyMs.act);
       }
+      await shown?.finish?.(episode);
       if (record) await send("/soda/episodes", "soda.Episode", record);
     }
     await writer.end();

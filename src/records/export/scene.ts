@@ -21,5 +21,7 @@ export interface Scene {
   observe(step: StepRecord): Promise<void>;
   /** Sends the motion of a step that was carried out, and lets its time pass. */
   act(step: StepRecord): Promise<void>;
+  /** Sends what moved after the last action, such as the motion that ended in a fault. */
+  finish?(episode: StoredEpisode): Promise<void>;
   close(): Promise<void>;
 }
