@@ -64,7 +64,8 @@ test("a sweep shows each rating, and the leaderboard ranks them", async () => {
   expect(leaderboard(runs)[0]?.rows.map(([name]) => name)).toEqual([runs[1].name, runs[0].name]);
 });
 
-test("an engine's settings are refused where no engine is rated", async () => {
+test("settings that would mislead are refused", async () => {
+  await expect(run("rate", { openings: "None" })).rejects.toThrow(/needs openings/);
   await expect(run("rate", { policy: "random", elo: 1600 })).rejects.toThrow(/--elo.*solver/);
   await expect(run("rate", { policy: "solver", elo: 900 })).rejects.toThrow(/takes 1320 to/);
 });

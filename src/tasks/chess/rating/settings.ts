@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { decimal, toggle, whole } from "../../../io/fields.ts";
-import { setting } from "../../../io/flag-help.ts";
+import { setting, text } from "../../../io/flag-help.ts";
 import type { CommonSettings } from "../../../runs/settings.ts";
 import { chessSettings, DEFAULT_NODES, hintSettings, MAX_NODES } from "../settings.ts";
 
@@ -8,7 +8,12 @@ export const DEFAULT_GAMES = 100;
 export const DEFAULT_GAMES_FOR_MARGIN = 2000;
 export const DEFAULT_LAG = 8;
 
-const { engine, engineTimeout, depth, movetime, skill, elo, openings } = chessSettings.shape;
+const { engine, engineTimeout, depth, movetime, skill, elo } = chessSettings.shape;
+
+const book = text().refine(
+  (file) => file.toLowerCase() !== "none",
+  "a rating needs openings: repeats of one game would make its interval too narrow",
+);
 
 export const rateSettings = z
   .strictObject({
@@ -24,7 +29,11 @@ export const rateSettings = z
       value: "games",
       text: "choose each opponent from results this far back, so that this many games can be in flight",
     }),
-    openings,
+    openings: setting(book.optional(), {
+      value: "file",
+      text: "an EPD or PGN book (default: seeded openings)",
+      input: true,
+    }),
     ...hintSettings,
     centipawnLoss: setting(toggle().default(true), { text: "skip grading each move" }),
     analysisNodes: setting(whole(1, MAX_NODES).default(2000), {
