@@ -75,9 +75,9 @@ export const commonSettings = {
     value: "seconds",
     text: "time allowed for one decision",
   }),
-  pluginTimeout: setting(decimal(0.001, DAY_S).default(10), {
+  pluginTimeout: setting(decimal(0, DAY_S).default(10), {
     value: "seconds",
-    text: "time for which one call of a plug-in may block the process",
+    text: "time for which one call of a plug-in may block the process; 0 is no limit, and is faster",
   }),
   out: setting(text().optional(), {
     value: "folder",

@@ -111,7 +111,7 @@ test.each([false, true])(
 );
 
 test("a run goes on while the broker is down, and is heard and stopped after its restart", async () => {
-  const { broker, client, done, steps, untilSteps } = await start();
+  const { broker, client, done, steps, untilSteps, notices } = await start();
   await untilSteps(1);
   await broker.kill();
   await untilSteps(steps().length + 4);
@@ -121,6 +121,9 @@ test("a run goes on while the broker is down, and is heard and stopped after its
   await eventually(() => expect(client.seen.steps.length).toBeGreaterThan(heard));
   client.publish("soda/command", "stop");
   expect(await done).toMatchObject({ status: "aborted" });
+  expect(notices()).toMatch(
+    /^lost the MQTT broker.*no stop or pause can arrive.*\nthe MQTT broker is back/,
+  );
 });
 
 test("a frozen broker costs dropped messages, not memory or a hang", async () => {

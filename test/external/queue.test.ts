@@ -6,7 +6,8 @@ import { expect, onTestFinished, test } from "vitest";
 import { freePort } from "../../src/cli/bench/llama-server.ts";
 import { runChess, runMaze } from "../../src/index.ts";
 import { eventually } from "../support/broker.ts";
-import { MAZE_MODEL, scratch, soda, startSoda, story } from "../support/files.ts";
+import { COUNT_FILE } from "../support/count.ts";
+import { MAZE_MODEL, scratch, scratchFile, soda, startSoda, story } from "../support/files.ts";
 import { zeroedCopy } from "../support/gguf.ts";
 
 async function redis(port?: number) {
@@ -84,4 +85,36 @@ test("physical motion and a wrong password are refused before a run", async () =
   const wrong = await soda(["maze", "--queue", queue.replace("s3cret", "gue55")]);
   expect([wrong.status, wrong.stderr]).toEqual([2, expect.stringContaining("WRONGPASS")]);
   expect(wrong.stderr).not.toContain("gue55");
+});
+
+test("a plug-in's task is played only by a worker that was itself given that plug-in", async () => {
+  const { queue } = await redis();
+  const plugin = scratchFile("count.mjs", COUNT_FILE);
+  const bare = await worker(queue);
+  const run = ["run", "count", "--plugin", plugin, "--policy", "eager", "--json"];
+  const queued = startSoda([...run, "--queue", queue]);
+  await eventually(() => expect(bare.output.stderr).toContain("needs the plug-in count.mjs"));
+  bare.child.kill("SIGTERM");
+  await worker(queue, "--plugin", plugin);
+  const [there, here] = [await queued.done, await soda(run)].map(({ stdout }) =>
+    JSON.parse(stdout),
+  );
+  expect(story(there.folder)).toEqual(story(here.folder));
+  expect((await bare.done).status).toBe(143);
+});
+
+test("losing Redis is said in our own words, by the run and by the worker", async () => {
+  const { queue, child, port } = await redis();
+  const serving = await worker(queue);
+  const run = startSoda(["maze", "--policy", "solver", "--trials", "100000", "--queue", queue]);
+  await eventually(() => expect(run.output.stderr).toContain("Outcome:"));
+  child.kill("SIGKILL");
+  for (const { output } of [run, serving])
+    await eventually(() =>
+      expect(output.stderr).toContain(`lost the connection to Redis at redis://127.0.0.1:${port}`),
+    );
+  run.child.kill("SIGINT");
+  const { status, stderr } = await run.done;
+  expect([status, stderr]).toEqual([130, expect.stringContaining("soda resume")]);
+  expect(stderr + serving.output.stderr).not.toMatch(/ECONN|ioredis|maxRetries/);
 });

@@ -1,6 +1,6 @@
 /** Installs the package as users do. It needs git and the npm registry, so `npm test` leaves it out. */
 import { execFileSync, spawnSync } from "node:child_process";
-import { cpSync, existsSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
@@ -44,6 +44,29 @@ console.log(rate);
 export const wrong = () => runMaze({ guard: "lax" });
 `;
 
+/** The commands that the examples give in their opening comments, for copies in the project. */
+function exampleCommands(project: string) {
+  const folder = join(project, "examples");
+  cpSync(join(project, "node_modules/soda-runtime/examples"), folder, { recursive: true });
+  const texts = readdirSync(folder).map((name) => readFileSync(join(folder, name), "utf8"));
+  const lines = texts.flatMap((text) => text.match(/(?<=^\/\/ {3})soda .*/gm) ?? []);
+  expect(lines).toHaveLength(5);
+  return lines.map((line) => line.replace("my-model.gguf", "soda-nano-maze --trials 2"));
+}
+
+/** Saves each file that the page gives, and runs each of its commands that needs no download. */
+function followTutorial(project: string) {
+  const page = readFileSync(join(project, "node_modules/soda-runtime/docs/tutorial.md"), "utf8");
+  for (const [, kind, text] of page.matchAll(/^```(\w+)\n(.*?)^```/gms)) {
+    const name = /^(?:\/\/|#) (\S+\.\w+)\n/.exec(text!)?.[1];
+    if (name) writeFileSync(join(project, name), text!);
+    else if (kind === "sh" && !/npm install|hf:/.test(text!)) run(project, "sh", "-ec", text!);
+  }
+  expect(readFileSync(join(project, "runs/compare/report.html"), "utf8")).toContain(
+    "Blue is water",
+  );
+}
+
 test.each([
   ["npm pack", tarball],
   ["a git URL", gitUrl],
@@ -65,5 +88,12 @@ test.each([
     });
     expect([compiled.status, compiled.stdout]).toEqual([0, ""]);
     expect(run(project, process.execPath, "program.js")).toBe("1\n");
+    if (source !== tarball) return;
+    for (const line of exampleCommands(project)) {
+      const summary = JSON.parse(run(project, "sh", "-c", `npx ${line} --json`));
+      expect(summary, line).toMatchObject({ status: "finished" });
+      if (!line.includes("policies.js")) expect(summary.successRate, line).toBe(1);
+    }
+    followTutorial(project);
   },
 );

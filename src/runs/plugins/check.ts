@@ -1,7 +1,6 @@
 /** Finds the mistakes in a task that would otherwise spoil runs, replays or training data. */
 
 import { isDeepStrictEqual } from "node:util";
-import type { World } from "../../core/contracts.ts";
 import { Fault, InputError, messageOf } from "../../core/errors.ts";
 import { randomPolicy } from "../../core/policies/baselines.ts";
 import { Random } from "../../core/random.ts";
@@ -29,7 +28,7 @@ function same(one: unknown, other: unknown, flaw: string): void {
 
 /** Some legal actions, built part by part where a task gives them so. */
 async function someActions(
-  world: World<unknown, unknown>,
+  { task, settings, world }: Loop,
   state: unknown,
   random: Random,
 ): Promise<unknown[]> {
@@ -37,7 +36,7 @@ async function someActions(
     const all = world.legalActions(state);
     const spelled = all.map((action) => world.spell(action));
     same(
-      world.legalActions(state).map((action) => world.spell(action)),
+      task.legalActions(state, settings).map((action) => world.spell(action)),
       spelled,
       "legalActions differs between two calls on one state",
     );
@@ -54,11 +53,8 @@ async function someActions(
   return [(await randomPolicy(world).decide(question)).action];
 }
 
-async function checkState(
-  { task, settings, world }: Loop,
-  state: unknown,
-  random: Random,
-): Promise<unknown> {
+async function checkState(loop: Loop, state: unknown, random: Random): Promise<unknown> {
+  const { task, settings, world } = loop;
   const prompt = world.describe(state);
   same(world.describe(state), prompt, "describe differs between two calls on one state");
   const stored: unknown = JSON.parse(JSON.stringify(world.record(state)));
@@ -76,7 +72,7 @@ async function checkState(
       "a stored state is described otherwise than the state itself",
     );
   }
-  const actions = await someActions(world, state, random);
+  const actions = await someActions(loop, state, random);
   const view = (after: unknown): unknown =>
     world.ending(after) ?? JSON.stringify(world.record(after));
   for (const action of actions) {

@@ -28,7 +28,7 @@ export interface PolicyQuestion<State = unknown> {
 /** Its text is read and judged like a model's reply. A legal action's spelling is enough. */
 export type PolicyFunction<State = unknown> = {
   decide(question: PolicyQuestion<State>): string | Promise<string>;
-}["decide"] & { readonly usesModel?: boolean };
+}["decide"] & { usesModel?: boolean };
 
 /** All that a policy is made from, for one episode. */
 export interface PolicyKit {

@@ -6,7 +6,7 @@ import type { ModelBackend } from "../../llm/backends.ts";
 import type { PluginInfo } from "../../records/format.ts";
 import type { RigDriver } from "../../robot/rig.ts";
 import type { BodyDriver } from "./body.ts";
-import { INSPECTORS, taskInspector } from "./inspect.ts";
+import { expecting, INSPECTORS, taskInspector } from "./inspect.ts";
 import { type Loaded, loadPlugins } from "./load.ts";
 import { wholeBackend } from "./model.ts";
 import type { Plugin } from "./plugin.ts";
@@ -59,7 +59,17 @@ export class Registry implements Parts {
           take("tasks", task.name, task, taskInspector(task as AnyRulesTask)),
         );
       for (const [name, policy] of Object.entries(plugin.policies ?? {}))
-        this.policies.set(name, makerOf(take("policies", name, policy, INSPECTORS.policies)));
+        this.policies.set(
+          name,
+          makerOf(
+            take(
+              "policies",
+              name,
+              policy,
+              typeof policy === "function" ? INSPECTORS.policies : expecting({}),
+            ),
+          ),
+        );
       for (const [name, body] of Object.entries(plugin.bodies ?? {}))
         this.bodies.set(name, take("bodies", name, body, INSPECTORS.bodies));
       for (const [name, rig] of Object.entries(plugin.rigs ?? {}))

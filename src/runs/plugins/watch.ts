@@ -4,7 +4,7 @@ import { createContext, Script } from "node:vm";
 import { Fault, InputError, messageOf } from "../../core/errors.ts";
 
 export interface TimeLimits {
-  /** For which one call may keep the process from doing anything else. */
+  /** For which one call may keep the process from doing anything else. 0 is no limit. */
   readonly blockMs: number;
   /** For which the promise of one call may stay open. */
   readonly waitMs: number;
@@ -29,11 +29,12 @@ const MUST_NOT_WAIT = new Set(
   "start describe legalActions apply ending parse check figures picture draw facts".split(" "),
 );
 
-// Only a script's timeout can break into a loop that never yields. It costs about 0.08 ms a call.
+// Only a script's timeout can break into a loop that never yields. It starts a thread for each call.
 const context = createContext({ call: undefined });
 const script = new Script("call()");
 
 function callWithin(blockMs: number, call: () => unknown): unknown {
+  if (blockMs === 0) return call();
   context.call = call;
   return script.runInContext(context, { timeout: Math.ceil(blockMs), displayErrors: false });
 }

@@ -37,7 +37,13 @@ export function lessonOf(taught: unknown): Lesson<unknown> {
 
 export function worldOf(task: AnyRulesTask, settings: CommonSettings): World<unknown, unknown> {
   const spell = (action: unknown): string => task.spell?.(action) ?? (action as string);
-  const legalActions = (state: unknown): unknown[] => [...task.legalActions(state, settings)];
+  // Reading a reply and judging it ask about one state several times.
+  let listed: { readonly state: unknown; readonly actions: readonly unknown[] } | undefined;
+  const legalActions = (state: unknown): unknown[] => {
+    if (!listed || listed.state !== state)
+      listed = { state, actions: task.legalActions(state, settings) };
+    return [...listed.actions];
+  };
   const system = [task.instructions ?? [], ANSWER_IN_STAGES].flat().join("\n");
   const describe = (state: unknown): Message[] => {
     const described = task.describe(state, settings);
