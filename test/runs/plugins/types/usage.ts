@@ -51,7 +51,7 @@ export const body: BodyDriver = {
       // @ts-expect-error: a verdict cannot be changed
       judged.action = "another";
       // @ts-expect-error: nor copied onto another action
-      const copied: Judged<unknown, string> = { ...judged, action: "another" };
+      const copied: Judged<unknown, string> = { state: judged.state, action: "another" };
       console.log(copied);
     },
   }),
