@@ -121,8 +121,15 @@ async function replay(
   for (const place of result.unreadable) say(`warning: ${place} is not a record`);
   for (const { episode: number, step, message } of result.mismatches)
     say(`episode ${number}${step === undefined ? "" : `, step ${step}`}: ${message}`);
+  for (const { episode: number, step, message } of result.correctedReadings)
+    say(`episode ${number}, step ${step}: corrected reading: ${message}`);
   if (only && !json) console.log(printable(episodeInWords(open, only)));
-  const counts = `Episodes: ${result.episodes}. Steps: ${result.steps}. Mismatches: ${result.mismatchCount}.`;
+  const corrected = result.correctedReadingCount;
+  const counts =
+    `Episodes: ${result.episodes}. Steps: ${result.steps}. Mismatches: ${result.mismatchCount}.` +
+    (corrected > 0
+      ? ` Corrected readings, where an older reader read otherwise: ${corrected}.`
+      : "");
   console.log(json ? JSON.stringify(result, null, 2) : counts);
   if (result.mismatchCount > 0) throw new Fault("the record does not match the rules");
 }

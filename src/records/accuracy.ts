@@ -15,6 +15,8 @@ export interface Marks {
   readonly task: string;
   /** Its place among its task's items, from 0. */
   readonly item: number;
+  /** The first of the rows that ask its question with the options rotated. They are one item. */
+  readonly rotationOf?: number;
   /** The questions that it holds, whether or not all were reached. */
   readonly turns: number;
   /** Turns that ended with a readable answer. */
@@ -36,6 +38,8 @@ export interface Accuracy {
   readonly lastTurnAccuracyCi95: Interval | null;
   /** As `accuracy`, but an answer that needed a guard counts as wrong. */
   readonly unaidedAccuracy: number;
+  /** Given where an item's turns are one question's rotations, of which none is the last. */
+  readonly isRotated?: true;
 }
 
 export interface AccuracyScore {
@@ -44,6 +48,8 @@ export interface AccuracyScore {
   readonly meanAccuracy: number | null;
 }
 
+type Item = Pick<Marks, "turns" | "correct">;
+
 class Counts {
   #items = 0;
   #turns = 0;
@@ -51,25 +57,43 @@ class Counts {
   #last = 0;
   #answered = 0;
   #unaided = 0;
-  #squaredShares = 0;
+  /** Over the items. */
+  readonly #sums = { correctSquared: 0, product: 0, turnsSquared: 0 };
+  readonly #rotated = new Map<number, Item>();
 
-  add({ turns, answered, correct, lastCorrect }: Marks, steps: readonly StepRecord[]): void {
-    this.#items += 1;
+  add(marks: Marks, steps: readonly StepRecord[]): void {
+    const { rotationOf, turns, answered, correct, lastCorrect } = marks;
+    const earlier = rotationOf === undefined ? undefined : this.#rotated.get(rotationOf);
+    const item = {
+      turns: turns + (earlier?.turns ?? 0),
+      correct: correct + (earlier?.correct ?? 0),
+    };
+    if (rotationOf !== undefined) this.#rotated.set(rotationOf, item);
+    this.#items += earlier ? 0 : 1;
     this.#turns += turns;
     this.#correct += correct;
     this.#last += Number(lastCorrect);
-    this.#squaredShares += (correct / turns) ** 2;
+    if (earlier) this.#sum(earlier, -1);
+    this.#sum(item, 1);
     this.#answered += answered;
     this.#unaided +=
       correct - steps.filter((step) => step.regret === 0 && step.firstRejection).length;
   }
 
+  #sum({ turns, correct }: Item, sign: 1 | -1): void {
+    this.#sums.correctSquared += sign * correct ** 2;
+    this.#sums.product += sign * correct * turns;
+    this.#sums.turnsSquared += sign * turns ** 2;
+  }
+
   /**
-   * Turns of one dialogue are alike, so Wilson's interval is taken on as many independent turns
+   * Turns of one item are alike, so Wilson's interval is taken on as many independent turns
    * as would vary this much (Kish's effective size): at least one for each item, at most all.
    */
   #interval(share: number): Interval | null {
-    const variance = (this.#squaredShares / this.#items - share ** 2) / (this.#items - 1);
+    const { correctSquared, product, turnsSquared } = this.#sums;
+    const spread = correctSquared - 2 * share * product + share ** 2 * turnsSquared;
+    const variance = (spread / this.#turns ** 2) * (this.#items / (this.#items - 1));
     const binomial = share * (1 - share);
     const asIfIndependent =
       this.#items < 2 || binomial === 0 ? 0 : binomial / Math.max(variance, 0);
@@ -79,16 +103,22 @@ class Counts {
 
   result(): Accuracy {
     const accuracy = this.#correct / this.#turns;
+    const accuracyCi95 = this.#interval(accuracy);
     return {
       items: this.#items,
       turns: this.#turns,
       correct: this.#correct,
       unanswered: this.#turns - this.#answered,
       accuracy,
-      accuracyCi95: this.#interval(accuracy),
+      accuracyCi95,
       lastTurnAccuracy: this.#last / this.#items,
       lastTurnAccuracyCi95: wilson(this.#last, this.#items),
       unaidedAccuracy: this.#unaided / this.#turns,
+      ...(this.#rotated.size > 0 && {
+        isRotated: true,
+        lastTurnAccuracy: accuracy,
+        lastTurnAccuracyCi95: accuracyCi95,
+      }),
     };
   }
 }
@@ -122,9 +152,14 @@ export class AccuracyScorer implements Scorer<Marks, AccuracyScore> {
 
 export function accuracyFigures({ tasks, meanAccuracy }: AccuracyScore): Figure[] {
   const lines = Object.entries(tasks).map(([name, task]): Figure => {
-    const isDialogue = task.turns > task.items;
+    const isDialogue = task.turns > task.items && !task.isRotated;
+    const unit = task.isRotated
+      ? `rotations of ${task.items} items`
+      : isDialogue
+        ? "turns"
+        : "items";
     const parts = [
-      `${shareFigure(task.accuracy, task.accuracyCi95)}, ${task.correct} of ${task.turns} ${isDialogue ? "turns" : "items"}`,
+      `${shareFigure(task.accuracy, task.accuracyCi95)}, ${task.correct} of ${task.turns} ${unit}`,
       isDialogue && `last turn ${shareFigure(task.lastTurnAccuracy, task.lastTurnAccuracyCi95)}`,
       task.unaidedAccuracy < task.accuracy && `${percent(task.unaidedAccuracy)} without help`,
       task.unanswered > 0 && `${task.unanswered} unanswered`,

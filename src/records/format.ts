@@ -29,6 +29,8 @@ export interface RunFile<Settings = ReadSettings> {
   readonly seed: number;
   readonly packageVersion: string;
   readonly promptVersion: number;
+  /** That of the reader of replies, when the run began. Use `readingVersionOf`. */
+  readonly readingVersion?: number;
   readonly model: ModelInfo | null;
   readonly device: Device | null;
   readonly plugins?: readonly PluginInfo[];
@@ -45,6 +47,9 @@ export interface RunFile<Settings = ReadSettings> {
     readonly cores: number;
   };
 }
+
+/** Release 0.1.0 had version 1, and did not record it. */
+export const readingVersionOf = ({ readingVersion = 1 }: RunFile): number => readingVersion;
 
 /** `summary.json`. Each task adds figures of its own. */
 export interface RunSummary extends Figures {

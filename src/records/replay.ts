@@ -1,10 +1,12 @@
 /** Judges a run's recorded replies and actions again, by the rules alone. */
 
-import type { Call } from "../core/contracts.ts";
+import type { Answer, Call } from "../core/contracts.ts";
 import { InputError, messageOf } from "../core/errors.ts";
 import { Judged, judge } from "../core/judged.ts";
 import { isScored, type Rejection } from "../core/outcomes.ts";
+import { READING_VERSION } from "../core/reading/reply.ts";
 import type { StepRecord } from "../core/rows.ts";
+import { readingVersionOf } from "./format.ts";
 import { readEpisodes, type StoredEpisode } from "./read-episodes.ts";
 import { type Audit, needsPlugin, type OpenRun, type StoredRules } from "./stored-task.ts";
 
@@ -20,6 +22,9 @@ export interface ReplayResult {
   mismatchCount: number;
   /** The first of them. */
   readonly mismatches: Mismatch[];
+  /** Replies that the run's version of the reader read otherwise than today's. They are no mismatch. */
+  correctedReadingCount: number;
+  readonly correctedReadings: Mismatch[];
   /** Lines that are not records, such as a torn last one. */
   readonly unreadable: string[];
 }
@@ -47,70 +52,122 @@ export function verdictOf(step: StepRecord): string {
   return superseded === undefined ? "The step was cut short" : `Called off: ${superseded}`;
 }
 
-/** The state after the step's action, if it had one. Throws what does not match. */
-function rejudge(stored: StoredRules, episode: StoredEpisode, step: StepRecord): unknown {
-  const { world } = stored;
-  const state = stored.stateAt(episode, step);
-  let judged: Judged<unknown, unknown> | undefined;
+/** Every version of the reader reads an action's own spelling, alone or as a closing Act line. */
+function isPlain(text: string, spelled: string): boolean {
+  const lastLine = text.trimEnd().split("\n").at(-1);
+  return lastLine === `Act: ${spelled}` || text.trim() === spelled;
+}
+
+/**
+ * Reads the step's replies again, and gives the action that the last one was judged to have. Where
+ * today's reading is not the recorded one, `differs` is told, and the recorded one is given.
+ */
+function reread(
+  world: StoredRules["world"],
+  state: unknown,
+  step: StepRecord,
+  differs: (message: string, inAnyVersion: boolean) => void,
+): Judged<unknown, unknown> | Rejection | undefined {
+  const verdictOn = (answer: Answer<unknown>): Judged<unknown, unknown> | Rejection =>
+    answer.rejection ?? judge(world, state, answer.action);
+  let verdict: Judged<unknown, unknown> | Rejection | undefined;
   const calls = callsOf(step);
   for (const [i, { stage = "act", reply, prefill, rejection }] of calls.entries()) {
-    judged = undefined;
+    verdict = undefined;
     if (stage !== "act") continue;
     // An action that was chosen in parts is judged once it is whole.
     if (prefill !== undefined && calls[i + 1]?.prefill === prefill + reply) continue;
     // Only the back end saw the token limit, and a step that was cut short has no verdict.
     if (rejection ? rejection.outcome === "truncated" : step.action === null) continue;
-    const answer = world.parse((prefill?.slice(prefill.lastIndexOf("Act:")) ?? "") + reply, state);
-    const verdict = answer.rejection ?? judge(world, state, answer.action);
+    const text = (prefill?.slice(prefill.lastIndexOf("Act:")) ?? "") + reply;
+    const answer = world.parse(text, state);
+    verdict = verdictOn(answer);
     const reason = verdict instanceof Judged ? undefined : verdict.reason;
-    if (reason !== rejection?.reason)
-      throw new Error(
-        `recorded as ${rejection?.reason ?? "legal"}, but judged ${reason ?? "legal"}`,
-      );
-    if (verdict instanceof Judged) judged = verdict;
+    const asked = answer.rejection ? undefined : world.spell(answer.action);
+    if (rejection ? reason === rejection.reason : !reason && asked === step.action) continue;
+    differs(
+      rejection || reason
+        ? `recorded as ${rejection?.reason ?? "legal"}, but judged ${reason ?? "legal"}`
+        : `${step.action} was carried out, but the reply gives ${asked}`,
+      asked !== undefined && isPlain(text, asked),
+    );
+    verdict = rejection ?? verdictOn(world.parse(`Act: ${step.action}`, state, text));
   }
-  if (step.action === null) return undefined;
-  const forfeit = forfeitIn(step) && world.forfeit?.(state);
-  const forfeited = forfeit === undefined ? undefined : judge(world, state, forfeit);
-  if (forfeited instanceof Judged) judged = forfeited;
-  const asked = judged ? world.spell(judged.action) : "no legal action";
-  if (!judged || asked !== step.action)
-    throw new Error(`${step.action} was carried out, but the reply gives ${asked}`);
-  const after = world.apply(judged.state, judged.action);
-  const contradiction = stored.contradiction(episode, step, after);
-  if (contradiction !== undefined) throw new Error(contradiction);
+  return verdict;
+}
+
+/** The recorded action has no spelling today, so nothing can be said of what followed it. */
+const UNKNOWN = Symbol("unknown");
+
+/** The state after the step's action, if it had one. Throws what does not match. */
+function rejudge(
+  stored: StoredRules,
+  episode: StoredEpisode,
+  step: StepRecord,
+  onCorrected: ((message: string) => void) | undefined,
+): unknown {
+  const { world } = stored;
+  const state = stored.stateAt(episode, step);
+  const corrected: string[] = [];
+  const verdict = reread(world, state, step, (message, inAnyVersion) => {
+    if (inAnyVersion || !onCorrected) throw new Error(message);
+    corrected.push(message);
+  });
+  let after: unknown;
+  if (step.action !== null) {
+    const forfeit = forfeitIn(step) && world.forfeit?.(state);
+    const judged = forfeit === undefined ? verdict : judge(world, state, forfeit);
+    if (!(judged instanceof Judged))
+      throw new Error(`${step.action} was carried out, but the reply gives no legal action`);
+    const asked = world.spell(judged.action);
+    if (asked !== step.action && corrected.length === 0)
+      throw new Error(`${step.action} was carried out, but the reply gives ${asked}`);
+    after = asked === step.action ? world.apply(judged.state, judged.action) : UNKNOWN;
+    const contradiction =
+      after === UNKNOWN ? undefined : stored.contradiction(episode, step, after);
+    if (contradiction !== undefined) throw new Error(contradiction);
+  }
+  for (const message of corrected) onCorrected?.(message);
   return after;
 }
 
-function mismatchesOf(
+function findingsOf(
   rules: StoredRules | undefined,
   audit: Audit | undefined,
   whole: StoredEpisode,
-): Mismatch[] {
+  hasOtherReading: boolean,
+): { mismatches: Mismatch[]; corrected: Mismatch[] } {
   const { episode, record, steps } = whole;
-  const found: Mismatch[] = [];
+  const mismatches: Mismatch[] = [];
+  const corrected: Mismatch[] = [];
   const attempt = (place: object, check: () => void): void => {
     try {
       check();
     } catch (error) {
-      found.push({ episode, ...place, message: messageOf(error) });
+      mismatches.push({ episode, ...place, message: messageOf(error) });
     }
   };
   let last: unknown;
   if (rules)
-    for (const step of steps)
-      attempt({ step: step.step }, () => (last = rejudge(rules, whole, step) ?? last));
+    for (const step of steps) {
+      const place = { step: step.step };
+      const correct = (message: string): void =>
+        void corrected.push({ episode, ...place, message });
+      attempt(place, () => {
+        last = rejudge(rules, whole, step, hasOtherReading ? correct : undefined) ?? last;
+      });
+    }
   attempt({}, () => {
     if (!record) return;
     if (record.steps !== steps.length)
       throw new Error(`has ${steps.length} of its ${record.steps} steps`);
-    if (found.length > 0 || !isScored(record.outcome)) return;
+    if (mismatches.length > 0 || last === UNKNOWN || !isScored(record.outcome)) return;
     if (rules?.endsAsRecorded(whole, last) === false)
       throw new Error(`the rules do not give its outcome, ${record.outcome}`);
     const flaw = audit?.(whole);
     if (flaw !== undefined) throw new Error(flaw);
   });
-  return found;
+  return { mismatches, corrected };
 }
 
 export async function findEpisode({ folder }: OpenRun, number: number): Promise<StoredEpisode> {
@@ -127,16 +184,23 @@ export async function replayRun(open: OpenRun, only?: StoredEpisode): Promise<Re
     steps: 0,
     mismatchCount: 0,
     mismatches: [],
+    correctedReadingCount: 0,
+    correctedReadings: [],
     unreadable: [],
   };
+  const hasOtherReading = readingVersionOf(open.run) !== READING_VERSION;
+  const list = (listed: Mismatch[], found: readonly Mismatch[]): unknown =>
+    listed.push(...found.slice(0, MAX_LISTED - listed.length));
   const damaged = (place: string): unknown =>
     result.unreadable.length < MAX_LISTED && result.unreadable.push(place);
   for await (const episode of only ? [only] : readEpisodes(open.folder, damaged)) {
-    const found = mismatchesOf(rules, audit, episode);
+    const { mismatches, corrected } = findingsOf(rules, audit, episode, hasOtherReading);
     result.episodes += 1;
     result.steps += episode.steps.length;
-    result.mismatchCount += found.length;
-    result.mismatches.push(...found.slice(0, MAX_LISTED - result.mismatches.length));
+    result.mismatchCount += mismatches.length;
+    result.correctedReadingCount += corrected.length;
+    list(result.mismatches, mismatches);
+    list(result.correctedReadings, corrected);
   }
   return result;
 }

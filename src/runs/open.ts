@@ -1,12 +1,16 @@
 /** Opens a run's model, observers and places. Any of them may still refuse it. */
 
+import { READING_VERSION } from "../core/reading/reply.ts";
 import { Resources } from "../core/resources.ts";
 import type { Station } from "../core/station.ts";
 import { openModel } from "../llm/open.ts";
+import { readingVersionOf } from "../records/format.ts";
+import { replayRun } from "../records/replay.ts";
 import { refuseChanges } from "../records/run-files.ts";
 import { eventOf, type RunInfo, type Sink } from "./events.ts";
 import { describeModel, idleCoreNotices, isHandedOut } from "./hand-out.ts";
 import { openPlayer, type Play, type Player } from "./player.ts";
+import { openRun } from "./plugins/stored.ts";
 import type { Prepared } from "./prepare.ts";
 import { describeRun } from "./run-info.ts";
 import type { Observer, RunOptions, Runtime } from "./runtime.ts";
@@ -18,6 +22,22 @@ export interface Opened {
   readonly observers: readonly Observer[];
   readonly places: readonly Play[];
   readonly station: Station<unknown, unknown> | undefined;
+}
+
+/**
+ * A run goes on with today's reader, for an older one would carry out actions that the model did not
+ * choose. That mixes two readings only if some earlier reply now reads differently.
+ */
+async function readingNotices(resumed: string, { registry }: Prepared): Promise<string[]> {
+  const stored = await openRun(resumed, registry);
+  const version = readingVersionOf(stored.run);
+  if (version === READING_VERSION) return [];
+  const { correctedReadingCount: count } = await replayRun(stored);
+  return count === 0
+    ? []
+    : [
+        `the run began with version ${version} of the reading of replies and goes on with version ${READING_VERSION}, which reads ${count} of its replies differently; soda replay lists them`,
+      ];
 }
 
 export async function openParts(
@@ -52,6 +72,7 @@ export async function openParts(
     ...(model?.notices ?? []),
     ...prepared.notices(model?.info),
     ...idleCoreNotices(run),
+    ...(resumed !== undefined && prepared.loop ? await readingNotices(resumed, prepared) : []),
   ];
   for (const message of notices) emit({ type: "notice", message });
 

@@ -1,5 +1,6 @@
 import { availableParallelism, cpus } from "node:os";
 import type { Device, ModelInfo } from "../core/model.ts";
+import { READING_VERSION } from "../core/reading/reply.ts";
 import { PACKAGE_VERSION } from "../io/package.ts";
 import { RUN_FORMAT } from "../records/format.ts";
 import type { RunInfo } from "./events.ts";
@@ -28,6 +29,7 @@ export function describeRun(
     seed: settings.seed,
     packageVersion: PACKAGE_VERSION,
     promptVersion: task.promptVersion ?? 1,
+    readingVersion: READING_VERSION,
     model: model?.info ?? null,
     device: model?.device ?? null,
     ...(plugins.length > 0 && { plugins }),

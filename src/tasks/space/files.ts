@@ -2,9 +2,9 @@
 import { readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { InputError, inputErrorAt, messageOf } from "../../core/errors.ts";
+import { MAX_DEPTH } from "../../core/reading/json.ts";
 import { canonicalKey } from "../../io/fields.ts";
 import { readText } from "../../io/text.ts";
-import { MAX_DEPTH } from "./rules/parse.ts";
 
 const FILE = "qas.json";
 const MAX_MEGABYTES = 128;

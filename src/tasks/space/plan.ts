@@ -3,6 +3,7 @@ import { fingerprint } from "../../core/random.ts";
 import type { Plan } from "../../runs/plugins/plan.ts";
 import { namesIn } from "../spod/categories.ts";
 import { type Question, readSpace } from "./files.ts";
+import { itemsIn } from "./rules/rotations.ts";
 import { type SpaceAnswer, type SpaceState, spaceWorld } from "./rules/world.ts";
 import { marksOf } from "./score.ts";
 import type { SpaceSettings } from "./settings.ts";
@@ -19,7 +20,12 @@ function choicesOf(questions: readonly Question[]): unknown[] {
   return [...spelled].sort().map((text) => JSON.parse(text));
 }
 
-export function spacePlan(settings: SpaceSettings): Plan<SpaceState, SpaceAnswer> {
+/** `recorded` is the `run.json` of a run that goes on. It keeps the items that it began with. */
+export function spacePlan(
+  settings: SpaceSettings,
+  recorded?: object,
+): Plan<SpaceState, SpaceAnswer> {
+  const groupsRotations = !recorded || "groupsRotations" in recorded;
   const { folder, tasks, items } = settings;
   const files = readSpace(folder, tasks === undefined ? undefined : namesIn(tasks));
   const ranked = files.flatMap(({ task, questions }) => {
@@ -32,9 +38,11 @@ export function spacePlan(settings: SpaceSettings): Plan<SpaceState, SpaceAnswer
       throw new InputError(
         `guard: ${task} has ${choices.length} different answers, and the constrained guard takes up to ${MAX_CHOICES}`,
       );
-    return questions
-      .slice(0, items)
-      .map((question, rank) => ({ rank, start: { task, ...question, choices } }));
+    const all = groupsRotations ? itemsIn(task, questions) : questions.map((one) => [one]);
+    return all.slice(0, items).flatMap((rows, rank) => {
+      const rotated = rows.length > 1 && { rotationOf: at(rows, 0).item };
+      return rows.map((row) => ({ rank, start: { task, ...row, ...rotated, choices } }));
+    });
   });
   // Tasks take turns, so that a run cut short has covered them evenly.
   const starts = ranked.sort((a, b) => a.rank - b.rank).map(({ start }): SpaceState => start);
@@ -52,6 +60,7 @@ export function spacePlan(settings: SpaceSettings): Plan<SpaceState, SpaceAnswer
     about: {
       inputsSha256: fingerprint(starts.map((start) => fingerprint(spaceWorld.record(start)))),
       skippedByTask,
+      ...(groupsRotations && { groupsRotations }),
     },
     notices: files
       .filter(({ questions }) =>

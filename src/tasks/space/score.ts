@@ -14,11 +14,12 @@ export interface SpaceScore extends AccuracyScore {
 }
 
 export function marksOf(state: SpaceState): Marks {
-  const { task, item, given } = state;
+  const { task, item, rotationOf, given } = state;
   const right = given !== undefined && isRight(state, given);
   return {
     task,
     item,
+    ...(rotationOf !== undefined && { rotationOf }),
     turns: 1,
     answered: Number(given !== undefined),
     correct: Number(right),

@@ -17,7 +17,7 @@ export const spaceSettings = z.strictObject({
   }),
   items: setting(whole(1, MAX_EPISODES).optional(), {
     value: "n",
-    text: "only the first text questions of each task (default: all)",
+    text: "only the first text questions of each task, each in all its rotations (default: all)",
   }),
 });
 

@@ -20,7 +20,8 @@ export const spaceTask = defineTask<
   description: "score a model on your copy of the SPACE benchmark's text tasks",
   settings: spaceSettings,
   argument: "folder",
-  prepare: async (settings) => (await import("./plan.ts")).spacePlan(settings),
+  prepare: async (settings, { recorded }) =>
+    (await import("./plan.ts")).spacePlan(settings, recorded),
   restore: (recorded) => recorded as SpaceState,
   withheld: ["key"],
   regret: (state, action) => Number(!isRight(state, action)),

@@ -1,12 +1,13 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { resume } from "../../../src/index.ts";
 import { paperTables } from "../../../src/records/export/tables.ts";
 import { readSpace } from "../../../src/tasks/space/files.ts";
 import { spaceWorld } from "../../../src/tasks/space/rules/world.ts";
 import { chatServer } from "../../support/chat.ts";
 import { mismatchesIn, openRun, run } from "../../support/commands.ts";
-import { editRows, scratch, soda } from "../../support/files.ts";
+import { editRows, readJson, scratch, soda } from "../../support/files.ts";
 
 /** Items of our own, in SPACE's format. */
 const SHAPES = [
@@ -26,7 +27,7 @@ const copy = () =>
     "3D_scenes/notes.txt": "",
   });
 
-test("answers match exactly, an unreadable one is wrong, and pictures are skipped and counted", async () => {
+test("a number may be in quotes, an unreadable answer is wrong, and pictures are skipped and counted", async () => {
   const replies: Record<string, string> = {
     "How many sides has a triangle?": 'Not {"answer": 1} but\n```json\n{"answer": 3}\n```',
     "Take a square.\nHow many corners has it?": '{"answer": "4"}',
@@ -48,14 +49,14 @@ test("answers match exactly, an unreadable one is wrong, and pictures are skippe
   expect([status, requests.length]).toEqual([0, 5]);
   expect(summary).toMatchObject({
     tasks: {
-      Shapes_text: { items: 4, accuracy: 0.25, unanswered: 1 },
+      Shapes_text: { items: 4, accuracy: 0.5, unanswered: 1 },
       Turns_text: { accuracy: 1 },
     },
     skipped: 2,
     skippedByTask: { Films: 1, Shapes_text: 1, Turns_text: 0 },
-    quotedNumbers: 1,
+    quotedNumbers: 0,
   });
-  expect(await paperTables([await openRun(summary.folder)])).toMatch(/Table 3[^]*\| 25\.0 \[/);
+  expect(await paperTables([await openRun(summary.folder)])).toMatch(/Table 3[^]*\| 50\.0 \[/);
   expect(await mismatchesIn(summary.folder)).toEqual([]);
   editRows(summary.folder, "steps.jsonl", { reply: '{"answer": 4}', action: '{"answer":4}' });
   expect(await mismatchesIn(summary.folder)).toHaveLength(1);
@@ -94,16 +95,75 @@ test("a run is not resumed on changed questions", async () => {
   expect((await run("space", settings, {}, true)).meanAccuracy).toBe(1);
 });
 
+// The answers are those of SPACE's own `parse_answer_from_response`.
 test.each([
-  ['{"why": "a } and a \\" inside", "answer": [1, {"answer": 2}]}', [1, { answer: 2 }]],
-  ['The set {1, 2} gives \\boxed{{"answer": 0}} and {so on', 0],
-  ['{"answer": 1} and then {"note": 2}', undefined],
-  ['<think>{"answer": 1}</think>', undefined],
+  ['{"why": "it fits", "answer": 2}', 2],
+  ['{"choice": 2}', 2],
+  ['{"answer": " +2 "}', 2],
+  ['{"answer": 2.7}', 2],
+  ['{"answer": true}', 1],
+  ['{"answer": "2.0"}', "2.0"],
+  ['{"answer": 1} and then {"note": 2}', 2],
+  ['The set {1, 2} gives {"answer": 3} and {so on', 3],
+  ['{"choice": 2, "why": "it fits"}', undefined],
+  ['{"answer": 1}, as \\frac{1}{2} shows', undefined],
+  ['\\boxed{{"answer": 1}}', undefined],
   ["{'answer': 1}", undefined],
   ['{"answer": null}', undefined],
-  [`${'{"{\\"'.repeat(50_000)}\n{"answer": 7}`, 7],
-])("reply %# gives its last object's answer", (reply, answer) => {
-  expect(spaceWorld.parse(reply, {} as any).action?.answer).toEqual(answer);
+  ["{}", undefined],
+])("%j gives %j", (reply, answer) => {
+  expect(spaceWorld.parse(reply, { key: 1 } as any).action?.answer).toEqual(answer);
+});
+
+test.each([
+  ['<think>{"answer": 1}</think>', 1, undefined],
+  ['{"answer": 2.5}', 2.5, 2.5],
+  ['{"why": "a } and a \\" inside", "answer": [1, {"x": 2}]}', [{ x: 0 }], [1, { x: 2 }]],
+  [`{"answer": 7}${"{".repeat(500_000)}`, 1, 7],
+  [`${'{"{\\"'.repeat(50_000)}\n{"answer": {}}`, {}, {}],
+])("thinking, long replies and keys that SPACE does not have: reply %#", (reply, key, answer) => {
+  expect(spaceWorld.parse(reply, { key } as any).action?.answer).toEqual(answer);
+});
+
+/** Ten questions, each asked four times with its right option, "yes", in another place. */
+const ROTATED = Array.from({ length: 40 }, (_, row) => ({
+  question: `Shape ${Math.floor(row / 4)}?\n${[0, 1, 2, 3].map((i) => `${i + 1}. ${i === row % 4 ? "yes" : "no"}`).join("\n")}`,
+  answer: (row % 4) + 1,
+}));
+
+test("a question's rotations are one item, in --items and in the interval", async () => {
+  const folder = scratch({ "Shapes/qas.json": JSON.stringify(ROTATED) });
+  // It knows the even shapes in every rotation, and the odd ones in none.
+  const { model } = await chatServer(([{ content }]) =>
+    JSON.stringify({ answer: /Shape [02468]/.test(content) ? /(\d)\. yes/.exec(content)![1] : 0 }),
+  );
+  const { stdout } = await soda(["space", folder, "--items", "6", "--model", model]);
+  // Wilson's interval for 3 of 6. For 12 of 24 it would be 31.4 to 68.6.
+  expect(stdout).toMatch(/18\.8.*81\.2.*12 of 24 rotations of 6 items\n/);
+});
+
+test.each([
+  ["Shapes", ROTATED, 10],
+  ["Shapes", [SHAPES[0], ...ROTATED], 11],
+  ["Shapes", ROTATED.map(({ answer }, row) => ({ question: `Shape ${row}?`, answer })), 40],
+  ["MRT_text", ROTATED.map(({ answer }, row) => ({ question: `Shape ${row}?`, answer })), 10],
+  ["MRT_text", ROTATED.map((_, row) => ({ question: `Shape ${row}?`, answer: 1 })), 40],
+])("file %# of %s is counted in items", async (task, rows, items) => {
+  const folder = scratch({ [`${task}/qas.json`]: JSON.stringify(rows) });
+  const { tasks } = await run("space", { folder, policy: "solver" });
+  expect(tasks[task]).toMatchObject({ items, turns: rows.length, accuracy: 1 });
+});
+
+test("a run that began with each row as an item is finished so", async () => {
+  const out = scratch();
+  const settings = { policy: "solver", items: 4, out };
+  const rows = (count: number) => JSON.stringify(ROTATED.slice(0, count));
+  const folder = scratch({ "Shapes/qas.json": rows(4) });
+  await run("space", { ...settings, folder }, { signal: AbortSignal.abort() });
+  const { groupsRotations: _, ...older } = readJson(out, "run.json");
+  writeFileSync(join(out, "run.json"), JSON.stringify(older));
+  writeFileSync(join(folder, "Shapes/qas.json"), rows(40));
+  expect((await resume(out)).tasks.Shapes).toMatchObject({ items: 4, turns: 4 });
 });
 
 test.each([

@@ -1,34 +1,41 @@
-/** Deeper than this, braces are not read as JSON. It keeps the search linear. */
-export const MAX_DEPTH = 32;
+/**
+ * Reads an answer as `parse_answer_from_response` does in SPACE's `space/agents/qa_agent.py`,
+ * faults included, so that scores compare with published ones. Two things differ, both only for
+ * keys that its reader could never match: one that holds a brace, and one that is no whole number.
+ */
+import { objectsIn } from "../../../core/reading/json.ts";
 
-/** Where the braces that open at `start` close, or 0 if they never do. */
-function endOfBraces(text: string, start: number): number {
-  let [depth, inString] = [0, false];
-  for (let i = start; i < text.length; i++) {
-    const char = text[i];
-    if (inString) {
-      if (char === "\\") i++;
-      else if (char === '"') inString = false;
-    } else if (char === '"') inString = true;
-    else if (char === "\\") return 0;
-    else if ((char === "{" || char === "[") && ++depth > MAX_DEPTH) return 0;
-    else if ((char === "}" || char === "]") && --depth === 0) return i + 1;
+const WHOLE_NUMBER = /^\s*[+-]?\d+(?:_\d+)*\s*$/;
+
+/** Braces are paired from the left, each opening one with the next closing one. */
+function lastPairIn(text: string): unknown {
+  let last = "";
+  for (let start, end = 0; (start = text.indexOf("{", end)) >= 0; last = text.slice(start, end)) {
+    end = text.indexOf("}", start) + 1;
+    if (end === 0) break;
   }
-  return 0;
+  try {
+    return JSON.parse(last);
+  } catch {
+    return undefined;
+  }
 }
 
-/** The last JSON object in a text that is not itself inside one. */
-export function lastObjectIn(text: string): Record<string, unknown> | undefined {
-  let last: Record<string, unknown> | undefined;
-  for (let start = text.indexOf("{"); start >= 0; start = text.indexOf("{", start + 1)) {
-    const end = endOfBraces(text, start);
-    if (end === 0) continue;
-    try {
-      last = JSON.parse(text.slice(start, end));
-      start = end - 1;
-    } catch {
-      // Braces in prose or in a formula; an object may still stand inside them.
-    }
-  }
-  return last;
+/** Python's `int`, which leaves alone what it cannot convert. */
+function asWholeNumber(value: unknown): unknown {
+  if (typeof value === "string" && WHOLE_NUMBER.test(value))
+    return Number(value.replaceAll("_", ""));
+  return typeof value === "number" || typeof value === "boolean"
+    ? Math.trunc(Number(value))
+    : value;
+}
+
+/** Undefined where the reply has no answer. Only the form of `key` is looked at. */
+export function answerIn(reply: string, key: unknown): unknown {
+  const object = JSON.stringify(key).includes("}")
+    ? objectsIn(reply).at(-1)?.value
+    : lastPairIn(reply);
+  const fields = Object.entries(object ?? {});
+  const [, answer] = fields.find(([name]) => name === "answer" || fields.length === 1) ?? [];
+  return (Number.isInteger(key) ? asWholeNumber(answer) : answer) ?? undefined;
 }

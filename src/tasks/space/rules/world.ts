@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { World } from "../../../core/contracts.ts";
 import type { Rejection } from "../../../core/outcomes.ts";
 import { withoutThinking } from "../../../core/reading/thinking.ts";
-import { lastObjectIn } from "./parse.ts";
+import { answerIn } from "./parse.ts";
 
 /** Any JSON value but null. */
 export interface SpaceAnswer {
@@ -13,6 +13,8 @@ export interface SpaceState {
   readonly task: string;
   /** Its place in the task's file, from 0. */
   readonly item: number;
+  /** The `item` of the first of its question's rotations. A stored step has none. */
+  readonly rotationOf?: number;
   readonly question: string;
   readonly key: unknown;
   /** What the random policy and the constrained guard choose from. A stored step has none. */
@@ -41,11 +43,9 @@ export const spaceWorld: World<SpaceState, SpaceAnswer> = {
   name: "space",
   promptVersion: 1,
   describe: ({ question }) => [{ role: "user", content: question }],
-  parse(reply) {
-    const answer = lastObjectIn(withoutThinking(reply))?.answer;
-    return answer === undefined || answer === null
-      ? { rejection: NO_ANSWER }
-      : { action: { answer } };
+  parse(reply, { key }) {
+    const answer = answerIn(withoutThinking(reply), key);
+    return answer === undefined ? { rejection: NO_ANSWER } : { action: { answer } };
   },
   check: () => undefined,
   legalActions: ({ choices = [] }) => choices.map((answer) => ({ answer })),
