@@ -64,6 +64,7 @@ export async function inTerminal<Summary extends Pick<RunSummary, "status" | "fa
     },
     onDownload: (done, total) => progress.showDownload(done, total),
     confirm: operator.confirm,
+    ask: operator.ask,
   })
     .then((result) => {
       isResumable &&= result.status !== "finished";

@@ -95,6 +95,11 @@ export interface ActResult {
 export interface Body<State, Action> {
   /** Brings the body to an episode's start. Until `halt`, it may call `alarm` to end the episode. */
   reset(start: State, signal: AbortSignal, alarm: (fault: Error) => void): Promise<void>;
+  /**
+   * Where someone else takes turns with the policy: their action, if it is their turn. It goes to
+   * `act` before the next Observe, and its time is in no step's latency.
+   */
+  turnOfOther?(signal: AbortSignal): Promise<Judged<State, Action> | undefined>;
   /** Gives the very same value as last time when nothing has changed. */
   observe(signal: AbortSignal): Promise<State>;
   /** Resolves once the action is confirmed done. */

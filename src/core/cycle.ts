@@ -61,7 +61,7 @@ export class Cycle<State, Action> {
   #actions = 0;
   #supersededInARow = 0;
   steps = 0;
-  /** The last state observed. */
+  /** The last state observed or, where two take turns, the one after the last action. */
   state: State;
 
   constructor(parts: EpisodeParts<State, Action>, alarm: (fault: Error) => void) {
@@ -78,11 +78,12 @@ export class Cycle<State, Action> {
     const { start, body, untilRunning } = this.#parts;
     await untilRunning?.();
     signal.throwIfAborted();
-    if (this.#parts.thinkAhead) this.#thinkAbout(start, 0);
+    if (this.#parts.thinkAhead && !body.turnOfOther) this.#thinkAbout(start, 0);
     await body.reset(start, signal, this.#alarm);
   }
 
   async observe(signal: AbortSignal): Promise<Ending | undefined> {
+    if (this.#parts.body.turnOfOther) await this.#letOtherAct(signal);
     const since = performance.now();
     const state = await this.#parts.body.observe(signal);
     signal.throwIfAborted();
@@ -141,11 +142,13 @@ export class Cycle<State, Action> {
     const draft = this.#begin("act");
     if (draft.superseded === undefined && draft.verdict instanceof Judged) {
       const { state, action } = draft.verdict;
-      if (thinkAhead) this.#thinkAbout(world.apply(state, action), this.steps + 1);
+      if (thinkAhead && !body.turnOfOther)
+        this.#thinkAbout(world.apply(state, action), this.steps + 1);
       const result = await body.act(draft.verdict, signal);
       signal.throwIfAborted();
       if (result?.superseded !== undefined) draft.superseded = result.superseded;
       else draft.done = { report: result?.report };
+      if (draft.done && body.turnOfOther) this.state = world.apply(state, action);
     }
     this.#end();
     this.#actions += draft.done ? 1 : 0;
@@ -166,6 +169,19 @@ export class Cycle<State, Action> {
     this.#draft?.thought?.cancel();
     this.#ahead?.thought.cancel();
     await this.#parts.body.halt();
+  }
+
+  async #letOtherAct(signal: AbortSignal): Promise<void> {
+    const { world, body, thinkAhead, untilRunning } = this.#parts;
+    const theirs = await body.turnOfOther?.(signal);
+    signal.throwIfAborted();
+    if (!theirs) return;
+    await untilRunning?.();
+    signal.throwIfAborted();
+    const next = world.apply(theirs.state, theirs.action);
+    if (thinkAhead) this.#thinkAbout(next, this.steps);
+    await body.act(theirs, signal);
+    this.state = next;
   }
 
   async #write(): Promise<void> {

@@ -16,6 +16,8 @@ export interface Surroundings {
   readonly isAttended: boolean;
   /** Resolves once a person has agreed to the motion described. A refusal stops the run. */
   confirm(request: string, signal: AbortSignal): Promise<void>;
+  /** Resolves to a line that a person types, where one can. The end of the input stops the run. */
+  readonly ask?: ((request: string, signal: AbortSignal) => Promise<string>) | undefined;
   warnOnce(message: string): void;
   /** In a dry run: tells of something that would have been sent to the robot. */
   tellPlan(message: string): void;

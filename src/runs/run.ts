@@ -65,7 +65,7 @@ export async function runPrepared(
   resume = false,
 ): Promise<RunSummary> {
   const { settings, task, plan, loop } = prepared;
-  const { signal, onEvent, confirm } = options;
+  const { signal, onEvent, confirm, ask } = options;
   const { out } = settings;
   const resumed = resume ? out : undefined;
   const ownFiles = [...(loop?.plan.logs ?? []), loop?.plan.episodeFile?.file ?? []].flat();
@@ -76,7 +76,7 @@ export async function runPrepared(
     for (const sink of sinks) sink(event);
   };
   const supervisor = new Supervisor(
-    { confirm, remote: settings.mqtt !== undefined && settings.mqttAllowMotion },
+    { confirm, ask, remote: settings.mqtt !== undefined && settings.mqttAllowMotion },
     emit,
   );
   const stop = (): void => supervisor.stop();

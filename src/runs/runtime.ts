@@ -10,7 +10,7 @@ import type { Play } from "./player.ts";
 import { Registry } from "./plugins/registry.ts";
 import type { Prepared } from "./prepare.ts";
 import type { CommonSettings } from "./settings.ts";
-import { type Confirm, Supervisor } from "./supervisor.ts";
+import { type Ask, type Confirm, Supervisor } from "./supervisor.ts";
 
 /** Something that follows a run, such as an MQTT broker or the live page. */
 export interface Observer {
@@ -57,4 +57,6 @@ export interface RunOptions extends Opening {
   readonly onEvent?: Sink | undefined;
   /** Asked before a real arm travels, and to end a pause. */
   readonly confirm?: Confirm | undefined;
+  /** Asked for what a person must type, such as the moves of a human opponent. */
+  readonly ask?: Ask | undefined;
 }

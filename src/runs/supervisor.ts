@@ -9,8 +9,12 @@ import type { RunStatus, Sink } from "./events.ts";
  */
 export type Confirm = (request: string, signal: AbortSignal) => Promise<boolean | undefined>;
 
+/** Asks a person for a line of text. Undefined means that no more will come, and stops the run. */
+export type Ask = (request: string, signal: AbortSignal) => Promise<string | undefined>;
+
 export interface Attendance {
   readonly confirm: Confirm | undefined;
+  readonly ask?: Ask | undefined;
   /** `answer` may be called, by a remote command. */
   readonly remote: boolean;
 }
@@ -42,6 +46,19 @@ export class Supervisor {
 
   get isAttended(): boolean {
     return this.#attendance.confirm !== undefined || this.#attendance.remote;
+  }
+
+  /** Undefined where nobody can type. */
+  get ask(): Surroundings["ask"] {
+    const { ask } = this.#attendance;
+    if (!ask) return undefined;
+    return async (request, signal) => {
+      const line = await ask(request, signal);
+      signal.throwIfAborted();
+      if (line !== undefined) return line;
+      this.stop("the end of the input");
+      throw this.signal.reason;
+    };
   }
 
   get status(): RunStatus {
@@ -132,6 +149,7 @@ export function surroundingsOf(supervisor: Supervisor, emit: Sink, broker?: Brok
     broker,
     isAttended: supervisor.isAttended,
     confirm: (request, asking) => supervisor.confirm(request, asking),
+    ask: supervisor.ask,
     warnOnce: (message) => supervisor.warnOnce(message),
     tellPlan: (message) => emit({ type: "plan", message }),
   };

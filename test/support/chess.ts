@@ -1,8 +1,11 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { Chess } from "chess.js";
 import { runChess } from "../../src/index.ts";
 import { START_FEN } from "../../src/tasks/chess/rules/board.ts";
 import { gameFrom } from "../../src/tasks/chess/rules/game.ts";
 import { chessWorld } from "../../src/tasks/chess/rules/world.ts";
-import { readLines, scratch, scratchFile } from "./files.ts";
+import { ROOT, readLines, scratch, scratchFile } from "./files.ts";
 
 export const world = chessWorld({ showHistory: false, showLegalMoves: false });
 
@@ -20,6 +23,19 @@ export async function match(settings: object, options?: object) {
     steps: readLines(out, "steps.jsonl"),
     episodes: readLines(out, "episodes.jsonl"),
   };
+}
+
+/** Twenty openings that hold every special move, for each side. */
+export const SPECIALS = join(ROOT, "test/tasks/chess/specials.pgn");
+
+/** The first field of each game's last FEN, as chess.js reads a run's PGN. */
+export function finalPlacements(out: string) {
+  const games = readFileSync(join(out, "games.pgn"), "utf8").split(/(?=\[Event )/);
+  return games.map((pgn) => {
+    const chess = new Chess();
+    chess.loadPgn(pgn);
+    return chess.fen().split(" ")[0];
+  });
 }
 
 /** An engine that greets properly, logs its pid and commands beside itself, and runs `onGo`. */

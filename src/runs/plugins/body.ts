@@ -34,6 +34,7 @@ export function withBody(
 ): Body<unknown, unknown> {
   let alarmed: (fault: Error) => void = () => {};
   return {
+    ...(own.turnOfOther && { turnOfOther: own.turnOfOther.bind(own) }),
     async reset(start, signal, alarm) {
       alarmed = alarm;
       await added.reset?.(structuredClone(world.record(start)), signal, alarm);

@@ -1,12 +1,16 @@
+import { InputError } from "../../core/errors.ts";
 import type { ModelInfo } from "../../core/model.ts";
+import { mismatchNotices } from "../../llm/open.ts";
 import type { ExportFormat } from "../../records/recover.ts";
 import type { Finished, Plan } from "../../runs/plugins/plan.ts";
+import type { Parts } from "../../runs/plugins/task.ts";
 import { UciEngine } from "./engine/uci-engine.ts";
 import { longestPrompt } from "./model.ts";
+import { OPPONENT_LOG, OpponentModel } from "./opponents/model.ts";
 import { makePgn, resultOf } from "./rules/pgn.ts";
 import { type ChessOptions, type ChessState, chessWorld } from "./rules/world.ts";
 import type { ChessFacts } from "./score.ts";
-import type { ChessSettings } from "./settings.ts";
+import { type ChessSettings, robotOf } from "./settings.ts";
 import { chessSource } from "./source.ts";
 import { limitsOf, needsAnalyst, openChessStation, playsEngine } from "./station.ts";
 
@@ -61,12 +65,39 @@ export function hintNotices({ name, trainedFor }: ModelInfo, settings: ChessOpti
     : [];
 }
 
-export async function chessPlan(settings: ChessSettings): Promise<Plan<ChessState, string>> {
-  const source = chessSource(settings);
+/** A person expects one game, from the starting position. */
+function forHuman(settings: ChessSettings): ChessSettings {
+  const { games = settings.color === "both" ? 2 : 1, openings = "none" } = settings;
+  return { ...settings, games, openings };
+}
+
+export async function chessPlan(
+  settings: ChessSettings,
+  { rigs, models, recorded }: Parts,
+): Promise<Plan<ChessState, string>> {
+  const isHuman = settings.opponent === "human";
+  if (isHuman && settings.parallel > 1)
+    throw new InputError("--parallel: there is one person, so it must be 1");
+  const source = chessSource(isHuman ? forHuman(settings) : settings);
+  const robot = robotOf(settings);
+  const arm =
+    robot === undefined
+      ? undefined
+      : (await import("./arm/setup.ts")).chessArm(
+          { ...settings, robot },
+          rigs,
+          recorded && Reflect.get(recorded, "robot"),
+        );
+  const rival = settings.opponent === "model" ? new OpponentModel(settings, models) : undefined;
+  const rivalInfo = await rival?.identify();
   const world = chessWorld(settings);
   const name = await engineName(settings);
   const forPuzzles = settings.puzzles !== undefined;
-  const opponent = forPuzzles ? "puzzle" : playsEngine(settings) && name ? name : "random mover";
+  const opponent = forPuzzles
+    ? "puzzle"
+    : ({ engine: name, model: rivalInfo?.name, human: "human", random: "random mover" }[
+        settings.opponent ?? "engine"
+      ] ?? "?");
   const { skill, elo } = settings;
 
   return {
@@ -80,10 +111,21 @@ export async function chessPlan(settings: ChessSettings): Promise<Plan<ChessStat
         name === undefined
           ? null
           : { name, ...(playsEngine(settings) && { ...limitsOf(settings), skill, elo }) },
+      ...(rivalInfo && { opponentModel: { name: rivalInfo.name, sha256: rivalInfo.sha256 } }),
+      ...(arm && { robot: arm.about }),
     },
-    notices: source.notices,
+    isPhysical: isHuman || arm?.isPhysical === true,
+    notices: [
+      ...(isHuman ? [] : source.notices),
+      ...(arm?.notices ?? []),
+      ...(rivalInfo
+        ? [...mismatchNotices(rivalInfo, world), ...hintNotices(rivalInfo, settings)]
+        : []),
+    ],
+    logs: [...(arm?.logs ?? []), ...(rival ? [OPPONENT_LOG] : [])],
     modelNotices: (model) => hintNotices(model, settings),
-    open: (_, policy) => openChessStation(world, { ...settings, policy }),
+    open: (surroundings, policy) =>
+      openChessStation(world, { ...settings, policy }, surroundings, { arm, rival }),
     facts: (finished) => ({ ...source.origin(finished.record.episode), ...gameFacts(finished) }),
     episodeFile: {
       ...GAMES,
@@ -92,6 +134,7 @@ export async function chessPlan(settings: ChessSettings): Promise<Plan<ChessStat
         return pgnOf(finished, forPuzzles ? `Puzzle ${puzzle}` : "SODA match", opponent);
       },
     },
-    hasBaseline: settings.baseline,
+    // Neither a person nor an arm is made to play every game again.
+    hasBaseline: settings.baseline && !isHuman && !arm,
   };
 }

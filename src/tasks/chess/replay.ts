@@ -3,7 +3,13 @@
 import type { StoredEpisode } from "../../records/read-episodes.ts";
 import type { Replay } from "../../records/stored-task.ts";
 import { type Game, gameFrom, play } from "./rules/game.ts";
-import { type ChessOptions, type ChessState, COMPLETED, chessRules } from "./rules/world.ts";
+import {
+  BY_FORFEIT,
+  type ChessOptions,
+  type ChessState,
+  COMPLETED,
+  chessRules,
+} from "./rules/world.ts";
 import type { ChessFacts } from "./score.ts";
 
 const factsOf = ({ record }: StoredEpisode): ChessFacts | undefined =>
@@ -46,7 +52,10 @@ export function chessReplay(
       // A puzzle's solution is not in the record.
       if (!facts || !outcome || forPuzzles) return true;
       const side = facts.color === "white" ? "w" : "b";
-      const ending = chessRules.ending({ game: gameAt(facts, facts.moves.length), side }, settings);
+      const game = gameAt(facts, facts.moves.length);
+      const ending = chessRules.ending({ game, side }, settings);
+      if (episode.record?.reason?.startsWith(BY_FORFEIT))
+        return !ending && outcome === "win" && game.board.turn !== side;
       return ending ? ending.outcome === outcome : !COMPLETED.includes(outcome);
     },
   };

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { decimal, oneOf, toggle, whole } from "../../io/fields.ts";
 import { setting, text } from "../../io/flag-help.ts";
+import { motionSettings } from "../../robot/settings.ts";
 import { dataSettings } from "../../runs/data.ts";
 import type { CommonSettings } from "../../runs/settings.ts";
 
@@ -28,19 +29,33 @@ export const hintSettings = {
 
 export const STRENGTH = ["nodes", "depth", "movetime", "skill", "elo"] as const;
 
+/** Undefined for a bare board. */
+export function robotOf({ robot }: { readonly robot?: string | undefined }): string | undefined {
+  return robot?.toLowerCase() === "none" ? undefined : robot;
+}
+
 export const chessSettings = z
   .strictObject({
     games: setting(whole(1, 1_000_000).optional(), {
       value: "n",
-      text: `how many (default: ${DEFAULT_GAMES}; with --puzzles, all of them)`,
+      text: `how many (default: ${DEFAULT_GAMES}; with --puzzles, all of them; against a human, 1)`,
     }),
     color: setting(oneOf(["white", "black", "both"]).optional(), {
       value: "side",
       text: "the model's side: white (the default), black, or both on each opening",
     }),
-    opponent: setting(oneOf(["engine", "random"]).optional(), {
+    opponent: setting(oneOf(["engine", "random", "human", "model"]).optional(), {
       value: "name",
-      text: "engine (the default), or random for a random legal mover",
+      text: "engine (the default), random for a random legal mover, human for you, or model",
+    }),
+    opponentModel: setting(text().optional(), {
+      value: "model",
+      text: "with --opponent model: which one, as for --model (default: the bundled model)",
+      input: true,
+    }),
+    opponentServerModel: setting(text().optional(), {
+      value: "name",
+      text: "the model to ask the opponent's server for (default: its only one)",
     }),
     ...engineSettings,
     nodes: setting(whole(1, MAX_NODES).optional(), {
@@ -77,10 +92,20 @@ export const chessSettings = z
       text: "nodes per search for --centipawn-loss and --policy solver",
     }),
     baseline: setting(toggle().default(true), { text: "skip the random baseline" }),
+    robot: setting(text().optional(), {
+      value: "file",
+      text: "an arm moves the pieces: a robot file with a board, or ur5e-chess (default: none)",
+      input: true,
+    }),
+    setUp: setting(oneOf(["arm", "operator"]).optional(), {
+      value: "who",
+      text: "who sets the board up between games: arm (the default), or operator",
+    }),
+    ...motionSettings,
   })
   .superRefine((settings, context) => {
     const refuse = (keys: readonly (keyof typeof settings)[], message: string): void => {
-      const key = keys.find((name) => settings[name] !== undefined);
+      const key = keys.find((name) => settings[name] !== undefined && settings[name] !== false);
       if (key) context.addIssue({ code: "custom", path: [key], message });
     };
     if (settings.puzzles !== undefined) {
@@ -89,8 +114,13 @@ export const chessSettings = z
         "applies to games, not to puzzles",
       );
     }
-    if (settings.opponent === "random")
-      refuse(STRENGTH, "applies to an engine, not to the random opponent");
+    const { opponent = "engine" } = settings;
+    if (opponent !== "engine")
+      refuse(STRENGTH, `applies to an engine, not to the ${opponent} opponent`);
+    if (opponent !== "model")
+      refuse(["opponentModel", "opponentServerModel"], "needs --opponent model");
+    if (robotOf(settings) === undefined)
+      refuse(["setUp", "realTime", "speed", "dryRun", "recordJoints"], "needs a robot");
     if (settings.skill !== undefined)
       refuse(["elo"], "give skill or elo, not both: an engine would ignore one");
   });

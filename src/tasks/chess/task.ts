@@ -31,12 +31,13 @@ export const chessTask = defineTask<
 >({
   ...chessRules,
   command: "chess",
-  description: "play chess against a UCI engine, or score puzzles",
+  description: "play chess against an engine, a person or a model, or score puzzles",
   settings: chessSettings,
   countedBy: "games",
   defaults: { model: BUNDLED_MODEL },
   successes: COMPLETED,
-  prepare: async (settings) => (await import("./plan.ts")).chessPlan(settings),
+  prepare: async (settings, parts) => (await import("./plan.ts")).chessPlan(settings, parts),
+  furnishing: async () => (await import("./arm/table.ts")).CHESS_TABLE,
   restore: chessStateOf,
   // The fifty-move rule ends every game.
   stepLimit: () => Infinity,
@@ -48,6 +49,14 @@ export const chessTask = defineTask<
   report: chessBaselines,
   tables: chessTables,
   replay: ({ settings }) => chessReplay(settings),
+  forContinuing: {
+    robot: undefined,
+    setUp: undefined,
+    dryRun: false,
+    realTime: false,
+    speed: undefined,
+    recordJoints: false,
+  },
   openCorrector: async (settings) => (await import("./corrector.ts")).chessCorrector(settings),
   data: {
     description: "write engine-taught chess examples as chat JSONL",

@@ -63,17 +63,26 @@ export function boardOf(fen: string): Board {
 }
 
 /** Eight lines, the eighth rank first, with `.` for an empty square. */
-export function ranksOf({ pieces }: Board): string[] {
+export function ranksOf({ pieces }: Pick<Board, "pieces">): string[] {
   const marks = pieces.map((piece) => piece || ".").join("");
   return [7, 6, 5, 4, 3, 2, 1, 0].map((rank) => marks.slice(8 * rank, 8 * rank + 8));
 }
 
-export function fenOf(board: Board): string {
-  const placement = ranksOf(board)
+export function drawBoard(board: Pick<Board, "pieces">): string {
+  const ranks = ranksOf(board).map((rank, i) => `${8 - i}  ${rank.split("").join(" ")}`);
+  return [...ranks, "   a b c d e f g h"].join("\n");
+}
+
+/** A FEN's first field. */
+export function placementOf(board: Pick<Board, "pieces">): string {
+  return ranksOf(board)
     .join("/")
     .replace(/\.+/g, (gap) => String(gap.length));
+}
+
+export function fenOf(board: Board): string {
   const enPassant = board.enPassant === undefined ? "-" : nameOf(board.enPassant);
-  return `${placement} ${board.turn} ${board.castling || "-"} ${enPassant} 0 1`;
+  return `${placementOf(board)} ${board.turn} ${board.castling || "-"} ${enPassant} 0 1`;
 }
 
 const RIGHTS_LOST: Readonly<Record<Square, RegExp>> = {

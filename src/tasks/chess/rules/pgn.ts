@@ -7,22 +7,21 @@ export type Result = "1-0" | "0-1" | "1/2-1/2" | "*";
 
 const winBy = (side: Side): Result => (side === "w" ? "1-0" : "0-1");
 
-/** With the PGN standard's name for the way it ended. A forfeit is the policy's loss. */
+/** With the PGN standard's name for the way it ended. A forfeit loses the game. */
 export function resultOf(
-  { game, side, solution }: ChessState,
+  { game, side, solution, opponentForfeit }: ChessState,
   { outcome, reason }: Ending,
 ): [Result, termination: string] {
   if (game.over === "checkmate") return [winBy(other(game.board.turn)), "normal"];
   if (game.over) return ["1/2-1/2", "normal"];
   if (solution || !isScored(outcome)) return ["*", "unterminated"];
   if (reason === "max_plies") return ["1/2-1/2", "adjudication"];
+  const [winner, cause] = opponentForfeit
+    ? [side, opponentForfeit.outcome]
+    : [other(side), outcome];
   const termination =
-    outcome === "time_limit"
-      ? "time forfeit"
-      : outcome === "resigned"
-        ? "normal"
-        : "rules infraction";
-  return [winBy(other(side)), termination];
+    cause === "time_limit" ? "time forfeit" : cause === "resigned" ? "normal" : "rules infraction";
+  return [winBy(winner), termination];
 }
 
 function movetext({ startFen, san }: Game, openingPlies: number): string[] {

@@ -1,7 +1,7 @@
 import type { Message, World } from "../../../core/contracts.ts";
 import type { Ending, Outcome, Rejection } from "../../../core/outcomes.ts";
 import { AMBIGUOUS } from "../../../core/reading/reply.ts";
-import { ranksOf, type Side } from "./board.ts";
+import { drawBoard, type Side } from "./board.ts";
 import { type Game, play } from "./game.ts";
 import { illegal, reasonAgainst, reasonAgainstSan } from "./illegal.ts";
 import { candidatesFor } from "./notation.ts";
@@ -14,7 +14,12 @@ export interface ChessState {
   readonly side: Side;
   /** For a puzzle, every move from the game's start. It never reaches a prompt. */
   readonly solution?: readonly string[] | undefined;
+  /** Set once a person or a model on the other side has resigned, or given no legal move. */
+  readonly opponentForfeit?: Rejection | undefined;
 }
+
+/** How the reason of such a win begins. */
+export const BY_FORFEIT = "opponent_";
 
 export interface ChessOptions {
   readonly showHistory: boolean;
@@ -42,7 +47,9 @@ function puzzleEnding({ game, side }: ChessState, solution: readonly string[]): 
   return game.moves.length === solution.length ? { outcome: "success" } : undefined;
 }
 
-function gameEnding({ game, side }: ChessState, maxPlies = Infinity): Ending | undefined {
+function gameEnding(state: ChessState, maxPlies = Infinity): Ending | undefined {
+  const { game, side, opponentForfeit } = state;
+  if (opponentForfeit) return { outcome: "win", reason: BY_FORFEIT + opponentForfeit.outcome };
   if (game.over === "checkmate")
     return { outcome: game.board.turn === side ? "loss" : "win", reason: game.over };
   if (game.over) return { outcome: "draw", reason: game.over };
@@ -70,11 +77,7 @@ export const chessRules = {
     ply: game.moves.length,
     lastMove: game.moves.at(-1) ?? null,
   }),
-  draw: ({ game }) =>
-    [
-      ...ranksOf(game.board).map((rank, i) => `${8 - i}  ${rank.split("").join(" ")}`),
-      "   a b c d e f g h",
-    ].join("\n"),
+  draw: ({ game }) => drawBoard(game.board),
 } satisfies Omit<World<ChessState, string>, "describe" | "ending"> & Record<string, unknown>;
 
 export function chessWorld(options: ChessOptions): World<ChessState, string> {
