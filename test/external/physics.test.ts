@@ -45,7 +45,7 @@ describe("the user's own Menagerie", () => {
 
   test.each([
     ["</worldbody>", "", /cannot be used: .*XML/s],
-    ["attachment_site", "flange", /cannot be used: it lacks arm\/attachment_site$/],
+    ["attachment_site", "flange", /cannot be used: it lacks attachment_site$/],
     ['quat="0 0 0 -1"', "", /cannot be used: its flange is \d+ mm from that of a ur5e$/],
   ])("a model with %s changed is refused", async (text, instead, message) => {
     const copy = scratch();

@@ -3,7 +3,7 @@ import type { Random } from "../../../core/random.ts";
 import { add, length, type Pose, scale, type Vec3 } from "../../geometry.ts";
 import type { Solid } from "../../rig.ts";
 import { LINKS } from "./machine.ts";
-import { mjcf, placed, SURFACE, tag } from "./mjcf.ts";
+import { mjcf, OPTIONS, placed, SURFACE, tag } from "./mjcf.ts";
 
 const DEFAULT_MASS_KG = 0.02;
 const DEFAULT_FRICTION = 0.6;
@@ -61,15 +61,20 @@ function solidXml({ solid, centre }: Placed, index: number): string {
 }
 
 /** The table is a plane with no edge, so the links that may stand below its level pass through. */
-export function layoutXml({ table, solids }: Layout): string {
+export function layoutXml({ table, solids }: Layout, machineFile: string): string {
   const plane = tag("geom", { type: "plane", size: [0, 0, 1], ...SURFACE });
+  // With MuJoCo's default of 14 MB, 150 tables in flight would fill its 2 GB.
+  const memory = `${1000 + 100 * solids.length}K`;
   return mjcf(
+    OPTIONS,
+    tag("size", { memory }),
+    tag("asset", {}, tag("model", { name: "arm", file: machineFile })),
     tag(
       "worldbody",
       {},
-      tag("site", { name: "mount" }),
       tag("body", { name: "table", ...placed(table) }, plane),
       ...solids.map(solidXml),
+      tag("attach", { model: "arm", body: "base", prefix: "arm/" }),
     ),
     tag(
       "contact",

@@ -1,23 +1,19 @@
 /** The arm and the gripper as a robot file describes them, under the names that Menagerie uses. */
+import type { MainModule } from "@mujoco/mujoco";
 import { at, InputError } from "../../../core/errors.ts";
+import { fingerprint } from "../../../core/random.ts";
 import { compose, IDENTITY, invert, scale } from "../../geometry.ts";
 import type { Kinematics } from "../../kinematics.ts";
 import type { Robot } from "../../robot.ts";
 import { toolSizesM } from "../../tool.ts";
+import { assemble } from "./assemble.ts";
 import { DYNAMICS, type Dynamics } from "./masses.ts";
 import { mjcf, placed, tag } from "./mjcf.ts";
 import type { PhysicsSettings } from "./settings.ts";
 
-export interface Mjcf {
-  readonly xml: string;
-  /** Where the files that it names are, in the module's file system. */
-  readonly folder?: string;
-}
-
 export interface Machine {
-  readonly arm: Mjcf;
-  /** It has one actuator, and the boxes `left_pad1` and `right_pad1`. */
-  readonly gripper: Mjcf;
+  /** In the module's file system: the arm, whose root is `base`, with the gripper on it. */
+  readonly file: string;
   /** What the gripper's actuator is sent. */
   readonly commands: { readonly open: number; readonly closed: number };
 }
@@ -136,15 +132,17 @@ function gripperXml(robot: Robot, settings: PhysicsSettings): string {
 }
 
 export function builtMachine(
+  mujoco: MainModule,
   robot: Robot,
   kinematics: Kinematics,
   settings: PhysicsSettings,
 ): Machine {
   const dynamics = DYNAMICS[robot.arm];
   if (!dynamics) throw new InputError(`the masses of the arm ${robot.arm} are not known`);
+  const arm = { file: "arm.xml", xml: armXml(kinematics, dynamics) };
+  const gripper = { file: "gripper.xml", xml: gripperXml(robot, settings) };
   return {
-    arm: { xml: armXml(kinematics, dynamics) },
-    gripper: { xml: gripperXml(robot, settings) },
+    file: assemble(mujoco, `/${fingerprint([arm, gripper])}`, arm, gripper),
     commands: { open: -1, closed: 1 },
   };
 }

@@ -4,34 +4,36 @@ import { join } from "node:path";
 import type { MainModule } from "@mujoco/mujoco";
 import { InputError, messageOf } from "../../../core/errors.ts";
 import { fingerprint } from "../../../core/random.ts";
-import type { Machine, Mjcf } from "./machine.ts";
+import { assemble, type Mjcf } from "./assemble.ts";
+import type { Machine } from "./machine.ts";
 import type { PhysicsSettings } from "./settings.ts";
 
 const SHUT_POSITION = 255;
 
 /** The meshes go into the module's file system in memory. `MjVFS` takes half a second a megabyte. */
 export function readMenagerie(
-  { FS }: MainModule,
+  mujoco: MainModule,
   arm: string,
   { folder, openPosition }: NonNullable<PhysicsSettings["menagerie"]>,
 ): Machine {
+  const copy = `/${fingerprint(folder)}`;
   const read = (model: string, file: string): Mjcf => {
-    const [from, to] = [join(folder, model), `/${fingerprint(folder)}/${model}/`];
+    const [from, to] = [join(folder, model), `${copy}/${model}/`];
     try {
       const xml = readFileSync(join(from, file), "utf8");
-      FS.mkdirTree(`${to}assets`, undefined);
+      mujoco.FS.mkdirTree(`${to}assets`, undefined);
       for (const name of readdirSync(join(from, "assets")))
-        FS.writeFile(`${to}assets/${name}`, readFileSync(join(from, "assets", name)));
-      return { xml, folder: to };
+        mujoco.FS.writeFile(`${to}assets/${name}`, readFileSync(join(from, "assets", name)));
+      return { file: `${model}/${file}`, xml };
     } catch (error) {
       throw new InputError(
         `physics.menagerie.folder: expected ${model}/${file} and its assets in ${folder}: ${messageOf(error)}`,
       );
     }
   };
+  const armModel = read(`universal_robots_${arm}`, `${arm}.xml`);
   return {
-    arm: read(`universal_robots_${arm}`, `${arm}.xml`),
-    gripper: read("robotiq_2f85", "2f85.xml"),
+    file: assemble(mujoco, copy, armModel, read("robotiq_2f85", "2f85.xml")),
     commands: { open: openPosition, closed: SHUT_POSITION },
   };
 }

@@ -20,7 +20,7 @@ export const STEP_S = 0.002;
  * Under the default cone a held object creeps out of the fingers. So it does under the other
  * integrators, which solve for contact without the servos' damping. A sleeping piece costs little.
  */
-const OPTIONS = tag(
+export const OPTIONS = tag(
   "option",
   { timestep: STEP_S, integrator: "discrete", cone: "elliptic", impratio: 50 },
   tag("flag", { sleep: "enable" }),
@@ -34,5 +34,5 @@ export const SURFACE = { solref: [-100_000, -2000], solimp: [0.5, 0.999, 0.0005]
 
 export function mjcf(...sections: string[]): string {
   const compiler = tag("compiler", { angle: "radian", discardvisual: "true" });
-  return tag("mujoco", {}, compiler, OPTIONS, ...sections);
+  return tag("mujoco", {}, compiler, ...sections);
 }

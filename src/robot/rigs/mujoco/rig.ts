@@ -100,10 +100,10 @@ async function simulationFor(request: RigRequest): Promise<Simulation> {
   const { robot, kinematics, tableInBase, startRad } = request;
   const settings = robot.physics ?? physicsSchema.parse({});
   const mujoco = await (loading ??= loadMujoco());
-  const machine = settings.menagerie
-    ? readMenagerie(mujoco, robot.arm, settings.menagerie)
-    : builtMachine(robot, kinematics, settings);
   try {
+    const machine = settings.menagerie
+      ? readMenagerie(mujoco, robot.arm, settings.menagerie)
+      : builtMachine(mujoco, robot, kinematics, settings);
     const simulation = new Simulation(
       (layout, posture) => new World(mujoco, machine, layout, posture),
       settings,
@@ -119,6 +119,7 @@ async function simulationFor(request: RigRequest): Promise<Simulation> {
     world.close();
     throw new Error(`its flange is ${(missM * 1000).toFixed(0)} mm from that of a ${robot.arm}`);
   } catch (error) {
+    if (error instanceof InputError) throw error;
     const source = settings.menagerie?.folder ?? robot.name;
     throw new InputError(
       `the MuJoCo model from ${source} cannot be used: ${messageOf(error).trim()}`,

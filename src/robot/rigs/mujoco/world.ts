@@ -3,8 +3,7 @@ import type { MainModule, MjData, MjModel } from "@mujoco/mujoco";
 import { at, Fault } from "../../../core/errors.ts";
 import type { Pose, Vec3 } from "../../geometry.ts";
 import type { Joints } from "../../kinematics.ts";
-import { compile } from "./compile.ts";
-import type { Layout, Placed } from "./layout.ts";
+import { type Layout, layoutXml, type Placed } from "./layout.ts";
 import { LINKS, type Machine } from "./machine.ts";
 
 /** How far a servo trails its target, as behind UR's ROS 2 driver (`servoj_lookahead_time`). */
@@ -41,7 +40,7 @@ function poseAt(positions: Float64Array, matrices: Float64Array, index: number):
 }
 
 function partOf(body: string, { solids }: Layout): Part {
-  const [owner, name = ""] = body.split("/");
+  const [owner, name = ""] = body.split("/").slice(-2);
   if (owner === "solid")
     return { kind: "solid", name: at(solids, Number(name)).solid.name, solid: Number(name) };
   if (owner === "arm")
@@ -71,7 +70,7 @@ export class World {
   #timeS = 0;
 
   constructor(mujoco: MainModule, machine: Machine, layout: Layout, posture: Posture) {
-    const model = compile(mujoco, machine, layout);
+    const model = mujoco.from_xml_string(layoutXml(layout, machine.file));
     const { mjOBJ_BODY, mjOBJ_GEOM, mjOBJ_SITE } = mujoco.mjtObj;
     const idOf = ({ value }: { value: number }, name: string): number => {
       const id = mujoco.mj_name2id(model, value, name);
@@ -86,7 +85,7 @@ export class World {
       partOf(mujoco.mj_id2name(model, mjOBJ_BODY.value, body), layout),
     );
     this.#solidBodies = layout.solids.map((_, i) => idOf(mjOBJ_BODY, `solid/${i}`));
-    this.#pads = ["left", "right"].map((side) => idOf(mjOBJ_GEOM, `gripper/${side}_pad1`));
+    this.#pads = ["left", "right"].map((side) => idOf(mjOBJ_GEOM, `arm/gripper/${side}_pad1`));
     this.#flange = idOf(mjOBJ_SITE, "arm/attachment_site");
     const shoulder = model.body_jntadr[idOf(mjOBJ_BODY, `arm/${LINKS[0]}`)];
     this.#firstPosition = model.jnt_qposadr[shoulder];
