@@ -87,6 +87,7 @@ def test_python_chess_finds_the_bundled_model_and_it_takes_a_free_queen():
         # lichess-bot's defaults. python-chess raises on an option that was not declared.
         engine.configure({"Move Overhead": 100, "Threads": 4, "Hash": 512})
         engine.configure({"SyzygyPath": "./syzygy/", "UCI_ShowWDL": True})
+        engine.configure({"Threads": 1})  # several threads crawl on a busy machine
         board = chess.Board("rnb1kbnr/pppp1ppp/8/4p3/4P2q/5N2/PPPP1PPP/RNBQKB1R w KQkq - 2 3")
         played = engine.play(board, chess.engine.Limit(time=20), info=chess.engine.INFO_ALL)
         assert played.move.uci() == "f3h4"
