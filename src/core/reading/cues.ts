@@ -49,7 +49,7 @@ export const LEANS = wholly(`
   (?:it(?: is|'s) )?(?:best|better|strongest|winner|conclusion|verdict)(?: one| of \\w+)?(?: is| to|:),
   (?:(?:this|that|which|it) )?(?:matches|corresponds to), which is option`);
 export const LIKES = wholly(
-  `i like, i want, a (?:good|strong|solid|natural) ${CHOICE} ${IS}, [^:]{1,60}:`,
+  `i like, i want, it(?: is|'s| must be), a (?:good|strong|solid|natural) ${CHOICE} ${IS}, [^:]{1,60}:`,
 );
 /** Under a label these lead to the action, whatever comes before them. */
 export const IMPLIES = new RegExp(`(?:\\b(?:with|by|via|using|that is|${VERB})|/)${FILLER}$`, "u");
@@ -117,7 +117,7 @@ export const IS_CHOSEN = starting(
 export const IS_BETTER = holding("better, stronger, safer, preferable, (?<!second.)best, correct");
 const SEEMS = `(?:${IS}|looks|seems)${DEGREE}`;
 export const IS_BEST = starting(
-  `${SEEMS} (?:right|optimal|strongest|only), ${SEEMS} ${IS_BETTER.source}`,
+  `${SEEMS} (?:right|optimal|strongest|closest|nearest|only), ${SEEMS} ${IS_BETTER.source}`,
 );
 export const IS_GOOD =
   starting(`${SEEMS} (?:${GOOD}|solid|strong|natural|fine), develops, wins, works,
@@ -141,7 +141,7 @@ export const ENDS_ACTION = either(
   starting(`because, since, as, so, which, but, or, if, then, now, here, first, instead, please, again,
     it is, this turn, rather than, not, is, was, would, seems, looks, wrong, and (?:then|i|we|it),
     towards? the, in order,
-    to (?!(?:the|left|right|one|two|three|four|five|six|seven|eight|nine|ten)\\b)[a-z]{3,}`),
+    to (?!(?:the|you|left|right|one|two|three|four|five|six|seven|eight|nine|ten)\\b)[a-z]{3,}`),
 );
 
 // Clauses that name no action.

@@ -20,11 +20,12 @@ export const isAnswer = ({ role }: Passage): boolean => role === "act" || role =
 const STAGE = "observe|observation|orient|orientation|decide|decision";
 export const LABEL =
   "(?:(?:the|my|our) )?(?:(?:final|next|best|chosen|selected|recommended|correct|corrected|revised|updated|new)[ _]){0,2}" +
-  "(?:act|action|answer|move|choice)|final(?: decision)?";
-const ACT = /^(?:act|.*final.*|.*(?:corrected|revised|updated).*)$/;
+  "(?:act|action|answer|move|choice)|next step|final(?: decision)?";
+const roleUnder = (label: string): "act" | "answer" =>
+  /^act$|final|corrected|revised|updated/.test(label) ? "act" : "answer";
 
 const BULLET =
-  /^ ?(?:> ?){0,3}(?:#{1,6} |\| ?)?(?<item>(?:[-*+•◦▪‣]|(?:step )?\d{1,3}[.)]|step \d{1,3} ?[:-]) (?=\S))?/i;
+  /^ ?(?:> ?){0,3}(?:#{1,6} |\| ?)?(?<item>(?:[-*+•◦▪‣]|(?:step )?\d{1,3}[.)]|step \d{1,3} ?[:-]) (?=\S)|step \d{1,3}:?$)?/i;
 const NAME = `(?:(?<stage>${STAGE})|(?<label>${LABEL}))`;
 const QUALIFIER =
   "(?: ?\\((?<qualifier>[^()\\d]{1,40})\\)| in \\w{1,12}(?: notation| format)?| stage| phase| played| chosen)?";
@@ -59,13 +60,7 @@ function piecesOf(line: string, after: Passage["after"]): Piece[] {
     return {
       text,
       heading: heading && (qualifier ? `${heading} (${qualifier.toLowerCase()})` : heading),
-      opens: stage
-        ? "reasoning"
-        : heading && ACT.test(heading)
-          ? "act"
-          : heading
-            ? "answer"
-            : undefined,
+      opens: heading === undefined ? undefined : stage ? "reasoning" : roleUnder(heading),
       after: i === 0 || (!opening && match?.index === 0) ? after : "words",
       isItem: i === 0 && !opening && bullet?.groups?.item !== undefined,
     };
@@ -107,13 +102,13 @@ export function passagesOf(text: string): Passage[] {
   let role: Passage["role"] = "prose";
   let inBlock = false;
   return pieces.map(({ opens, isBlock, ...piece }, i) => {
-    const isAnswer = role === "act" || role === "answer";
+    const inAnswer = role === "act" || role === "answer";
     // In the middle of a line, with more reasoning to come, a label is part of the reasoning.
     if (opens && role === "reasoning" && piece.after === "words" && i < lastStage)
       return { ...piece, role };
     if (opens) [role, inBlock] = [hasStages || opens !== "reasoning" ? opens : "answer", isBlock];
-    else if (isAnswer && pieces[i - 1]?.text.endsWith(":")) inBlock = true;
-    else if (isAnswer && !(inBlock && piece.after === "line")) role = "prose";
+    else if (inAnswer && pieces[i - 1]?.text.endsWith(":")) inBlock = true;
+    else if (inAnswer && !(inBlock && piece.after === "line")) role = "prose";
     else if (role === "reasoning" && i > lastStage) role = "closing";
     return { ...piece, role };
   });

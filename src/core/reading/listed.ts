@@ -70,6 +70,7 @@ function writtenIn(reply: string, spellings: readonly string[]): string | undefi
   const [only, second] = passages;
   const isBare =
     only?.role === "prose" &&
+    !only.isItem &&
     !second &&
     spellings.some((one) => wordsIn(only.text) <= wordsIn(one) + 1);
   const answer = isBare

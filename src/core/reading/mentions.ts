@@ -36,7 +36,7 @@ export interface MaskedLine<Action> {
   readonly groups: readonly Group<Action>[];
 }
 
-const STARTS_TOKEN = /(?:^|[\s([{<:;,>→=|/]|(?<!\d)\.|\d\.(?!$))$/;
+const STARTS_TOKEN = /(?:^|[\s([{<:;,>→=|/]|\.)$/;
 const ENDS_TOKEN = /^(?:$|[\s→|]|\(\p{L}{2}|[.,;:!?)\]}>]+(?![\p{L}\p{N}]))/u;
 const CALCULATES = /^ ?(?:[+*×^%]|\/ ?\d|x ?\d|-\d|\d+(?![.)\d])|twice|thrice)/i;
 const JOINS = /^[\s,;→)\]]*(?:(?:and|&) )?(?:\d{1,3}(?:\.{1,3}|\)) ?|\.{3} ?)?$/i;
@@ -54,10 +54,15 @@ function wholeTokens<Action>(
     const before = line.slice(Math.max(0, start - WINDOW), start);
     const after = line.slice(end, end + WINDOW).toLowerCase();
     const gap = i + 1 < found.length ? line.slice(end, found[i + 1]?.start) : "";
-    const isJoined =
-      gap !== "" && gap !== "-" && gap.length < WINDOW && (JOINS.test(gap) || SPLITS.test(gap));
-    // A move's number may touch it, but a decimal point is part of a number.
-    const startsToken = STARTS_TOKEN.test(before) || (/\d\.$/.test(before) && !/^\d/.test(written));
+    // `3,3` and `N-E` are each one token.
+    const isTight =
+      gap === "" ||
+      gap === "-" ||
+      (gap.length === 1 && /\d\S\d/.test(line.slice(end - 1, end + 2)));
+    const isJoined = !isTight && gap.length < WINDOW && (JOINS.test(gap) || SPLITS.test(gap));
+    // A move's number may touch it, but in `0.3` the mark is part of a number.
+    const startsToken =
+      STARTS_TOKEN.test(before) && !(/\d[.,:/]$/.test(before) && /^\d/.test(written));
     const isWhole =
       startsToken && (isJoined || (ENDS_TOKEN.test(after) && !CALCULATES.test(after)));
     if (!isWeak) return isWhole ? mention : { start, end, action: undefined, key: `${written}?` };

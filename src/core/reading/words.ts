@@ -10,7 +10,7 @@ export const VERB = any(`chooses?, chose, chosen, choosing, pick(?:s|ed|ing)?, s
 
 export const SMALL = any(`the, my, our, will, shall, am, are, have, has, is, be, to, with, for, on,
   now, here, first, just, simply, then, so, therefore, thus, hence, instead, actually, finally,
-  definitely, clearly, probably, really, ok, okay, sure, yes, please, option, letter, action, act,
+  definitely, clearly, probably, really, ok, okay, sure, yes, please, option, letter, number, action, act,
   direction, pawn, bestmove, uci, san, one step, one cell, diagonally`);
 
 /** Words and marks that add nothing to the action after them. */
@@ -19,9 +19,10 @@ export const FILLER = `(?:[\\s:=>→([{|✅✔✓👉🎯]|(?:${VERB}|${SMALL})(
 export const SUBJECT = `\\b${any("(?:i|we)(?:'ll|'m|'ve|'re)?, let's, let us, let me, arm, agent, robot")}`;
 
 export const BEST = any(`final, best, correct, right, optimal, strongest, safest, chosen, selected,
-  recommended, corrected, revised, new, only, next, legal, valid, closest, matching`);
+  recommended, corrected, revised, new, only, next, legal, valid, closest, nearest, matching`);
 
-export const CHOICE = any(`answer, move, action, choice, option, step, decision, direction, pick,
+export const CHOICE =
+  any(`act, answer, move, action, choice, option, step, decision, direction, pick,
   play, selection, continuation, response, thing, way`);
 
 export const IS = any("is, 's, would be, will be, should be, must be, has to be, remains");

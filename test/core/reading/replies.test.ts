@@ -252,6 +252,7 @@ describe("chess", () => {
     "1. d2d3\n2. b1c3",
     "Options:\n1. d2d3 is best\n2. b1c3\nI'll go with the second.",
     "Legal moves:\nb1c3",
+    "❌ Act: d2d4",
     ...acts(
       "d2d4\nI realize this is a blunder.",
       "d2d4\nI'd rather play d2d3.",
@@ -418,6 +419,7 @@ describe("control", () => {
       "north-northeast",
       "the wall is north",
       "N/A",
+      "E.g. north",
       "not N",
       "N\nWait, that is a wall.",
       "none",
@@ -473,6 +475,8 @@ describe("SPOD", () => {
       "A. No wait, B.",
     ),
     "A: too far\nB: fits\nC: too near\n\nSo the answer is B.",
+    "The nearest option is B.",
+    "It must be B.",
     "A is incorrect. C is incorrect. B is correct.",
     "The correct answer is **B: (2,0)**.",
     "Point A lies left of point C, which gives\n\\[\\boxed{B}\\]",
@@ -546,8 +550,25 @@ describe("actions that are plain text", () => {
   reads(
     listed("1", "2", "3"),
     null,
-    acts("3.5", "-3", "13", "3,000", "1/3", "3²", "3 + 1", "2*3", "0.3", "3%", "3 0", "1-3", "1:3"),
+    acts(
+      "3.5",
+      "-3",
+      "13",
+      "3,000",
+      "3,3",
+      "3/3",
+      "1/3",
+      "3²",
+      "3 + 1",
+      "2*3",
+      "0.3",
+      "3%",
+      "3 0",
+      "1-3",
+      "1:3",
+    ),
   );
+  reads(listed("1", "2", "3"), null, ["### Step 3\nI am still thinking."]);
   reads(listed("a", "b"), "b", [
     ...acts("B", "b is a good one"),
     "That is a hard one. I choose b.",

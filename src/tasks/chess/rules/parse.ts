@@ -20,20 +20,30 @@ const letterOf = (piece: string): string =>
 
 const TAKES = `(?:takes?|captures?)(?: (?:the |a )?(?:opponent(?:'s)? )?(?:${NAME}))?(?: on| at)?`;
 const GOES = `(?: ?[-→x:_] ?|,? (?:(?:moves? |goes )?to:?|${TAKES}) )`;
+const WING = "(?:king|queen)[ -]?side|short|long";
+const CASTLING = `[o0](?: ?- ?[o0]){1,2}|castl(?:es?|ing) (?:on the )?(?:${WING})|(?:${WING}) castl(?:es?|ing)`;
+const NO_MOVE =
+  "(?<resigns>resigns?)|(?<result>1-0|0-1|1/2-1/2|½-½)|(?<passes>^(?:--|0000|null|pass))";
+/** The b of `b1c3` is no bishop. */
+const MOVER =
+  `(?:(?:king|queen)(?:side|'s) )?(?<name>${NAME})(?:${GOES}| (?:on |at )?)` +
+  `|(?![a-h]\\d\\d?${GOES}?[a-z]\\d)(?<letter>[kqrbnp])(?:${GOES}| )??`;
+/** Both squares, which may be off the board, or the rest of a move in SAN. */
+const SQUARES = `(?<from>[a-h]\\d\\d?)${GOES}?(?<to>[a-z]\\d\\d?)|(?<rest>[a-h]?[1-8]?(?: ?x ?)?[a-h][1-8])`;
+const PROMOTION =
+  "(?: ?= ?|/|,? (?:and )?promot\\w+ (?:it )?to (?:an? )?|(?<=[18]) ?(?=\\(?[qrbn]\\)?\\.?$))?" +
+  `\\(?(?<promotion>${NAME}|[qrbnkp])(?:(?<=\\(\\w+)\\))?`;
+const ANNOTATION = "(?: ?e\\.p\\.)?[+#]{0,2}(?:!\\?)?";
+const IN_WORD = "[\\p{L}\\p{N}]";
 const MOVE = new RegExp(
-  [
-    "(?<![\\p{L}\\p{N}])(?:",
-    "(?<castling>[o0](?: ?- ?[o0]){1,2}|castl(?:es?|ing) (?:on the )?(?:(?:king|queen)[ -]?side|short|long)|(?:(?:king|queen)[ -]?side|short|long) castl(?:es?|ing))",
-    "|(?<resigns>resigns?)|(?<result>1-0|0-1|1/2-1/2|½-½)|(?<passes>^(?:--|0000|null|pass))",
-    `|(?:(?:(?:(?:king|queen)(?:side|'s) )?(?<name>${NAME})(?:${GOES}| (?:on |at )?)|(?![a-h]\\d\\d?${GOES}?[a-z]\\d)(?<letter>[kqrbnp])(?:${GOES}| )??)?(?:from:? )?`,
-    `(?:(?<from>[a-h]\\d\\d?)${GOES}?(?<to>[a-z]\\d\\d?)|(?<rest>[a-h]?[1-8]?(?: ?x ?)?[a-h][1-8]))`,
-    `(?:(?: ?= ?|/|,? (?:and )?promot\\w+ (?:it )?to (?:an? )?|(?<=[18]) ?(?=\\(?[qrbn]\\)?\\.?$))?\\(?(?<promotion>${NAME}|[qrbnkp])(?:(?<=\\(\\w+)\\))?)?)`,
-    ")(?: ?e\\.p\\.)?[+#]{0,2}(?:!\\?)?(?![\\p{L}\\p{N}])",
-    // What is left of a word that ends in a square, such as a piece's letter in another language.
-    "|(?<![\\p{L}\\p{N}])(?<garbled>[\\p{L}\\p{N}]{0,8}[a-h][1-8][\\p{L}\\p{N}]{0,8})",
-  ].join(""),
+  `(?<!${IN_WORD})(?:(?:(?<castling>${CASTLING})|${NO_MOVE}` +
+    `|(?:${MOVER})?(?:from:? )?(?:${SQUARES})(?:${PROMOTION})?)${ANNOTATION}(?!${IN_WORD})` +
+    // Any other word with a square in it, such as one with a piece's letter in another language.
+    `|(?<garbled>${IN_WORD}{0,8}[a-h][1-8]${IN_WORD}{0,8}))`,
   "giu",
 );
+/** Before a lone square, these make it a place and no move. */
+const PLACES = /\b(?:to|on|at|from|takes?|captures?):? $/i;
 
 function legalFor({ board, legal }: Game, san: string): string[] {
   return candidatesFor(board, san)?.filter((move) => legal.includes(move)) ?? [];
@@ -77,12 +87,7 @@ function readSan(
       isWeak: !takes && (kindOf(there) === kind.toLowerCase() || / (?:on|at) /i.test(match[0])),
     };
   if (tail.length > 2) return { action };
-  if (
-    /\b(?:to|on|at|from|takes?|captures?):? $/i.test(
-      match.input.slice(Math.max(0, match.index - 10), match.index),
-    )
-  )
-    return undefined;
+  if (PLACES.test(match.input.slice(Math.max(0, match.index - 10), match.index))) return undefined;
   // A lone square is a pawn's move, unless a piece that the line speaks of could go there too.
   return {
     action: named.some((piece) => legalFor(game, piece + tail).length > 0) ? undefined : action,
@@ -101,12 +106,7 @@ function readMatch(
   if (resigns || result) return { action: RESIGNATION, isWeak: result !== undefined };
   if (passes) return { action: NULL_MOVE, isWeak: true };
   if (castling)
-    return {
-      action: resolve(
-        game,
-        /queen|long|(?:-.*){2}/i.test(castling.replace(/-side/i, "")) ? "O-O-O" : "O-O",
-      ),
-    };
+    return { action: resolve(game, /queen|long|-.*-/i.test(castling) ? "O-O-O" : "O-O") };
   if (!from || !to) return readSan(match, game, named);
   const mover = letterOf(name ?? letter ?? "");
   const isMisnamed =

@@ -6,7 +6,7 @@ import { AGENT_COUNT, MOVES, type Move, type Moves } from "./rules.ts";
 
 const IN_FULL = "(?:north|south)(?:[ _-]?(?:east|west))?|east|west";
 const DIRECTION = `${IN_FULL}|[NS][EW]?|[EW]|waits?|stays?`;
-const WORD_END = "(?![\\p{L}\\p{N}'])";
+const WORD_END = "(?![\\p{L}\\p{N}']|\\.\\p{L})";
 const DESTINATION = "(?: (?:to|→) ?\\(\\d{1,4}, ?\\d{1,4}\\))?";
 const LONE = new RegExp(`(?<![\\p{L}\\p{N}'])(${DIRECTION})${WORD_END}${DESTINATION}`, "giu");
 const NUMBERED = new RegExp(
