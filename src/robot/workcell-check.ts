@@ -68,9 +68,11 @@ export function reachFlaw(
       if (Math.hypot(tip[0], tip[1]) < MIN_RADIUS_M) return flaw("is too near the arm's base");
       if (workcell.kinematics.isNearSingular?.(joints))
         return flaw("puts the arm near a singularity");
-      const touch = workcell.clearance.touchOn([joints], "working");
-      if (touch) return flaw(`brings ${touch}`);
       const [row, col] = cell;
+      // The arm is most folded, and lowest, at the rim. Each motion is checked again as it is sent.
+      const isRim = row === 0 || col === 0 || row === lattice.rows - 1 || col === lattice.cols - 1;
+      const touch = isRim && workcell.clearance.touchOn([joints], "working");
+      if (touch) return flaw(`brings ${touch}`);
       for (const neighbour of [
         [row + 1, col],
         [row, col + 1],

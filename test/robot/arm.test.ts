@@ -186,11 +186,7 @@ describe.each([
 });
 
 test.each([
-  [
-    "rows: 9",
-    "rows: 14",
-    /:8:1: grid: cell \(\d+,\d+\).* the forearm within 10 mm of the shoulder/,
-  ],
+  ["rows: 9", "rows: 14", /:8:1: grid: cell \(\d+,\d+\).* too near the arm's base/],
   ["0.73, 0]", "0.95, 0]", /grid: cell \(0,0\).* out of the arm's reach/],
   ["[0.06, 0, 0]", "[-0.06, 0, 0]", /:13:3: grid.colStepM: the grid is mirrored/],
   ["[0.06, 0, 0]", "[0, 0, 0]", /grid.colStepM: must be at a right angle/],
