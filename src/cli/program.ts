@@ -14,7 +14,7 @@ import { addDataCommands } from "./data-commands.ts";
 import { addFlags, collect, type Flags } from "./flags.ts";
 import { addRecordCommands } from "./record-commands.ts";
 import { inTerminal, JSON_HELP, runInTerminal, summaryInWords } from "./run-command.ts";
-import { BUILT_INS, runtimeOf } from "./runtime.ts";
+import { BUILT_INS } from "./runtime.ts";
 import { addSetupCommands } from "./setup-commands.ts";
 import { addTaskCommands } from "./task-commands.ts";
 
@@ -58,11 +58,11 @@ function addLaunchCommands(program: Program, registry: Registry): void {
         { ...overridesOf(words), ...Object.fromEntries(given) },
         registry,
       );
-      const [runtime, plan] = [runtimeOf(read.registry), sweepOf(read)];
+      const plan = sweepOf(read);
       if (!plan) return runInTerminal(read.registry, read, json);
       return inTerminal(
         read.registry,
-        (options) => runSweep(runtime, plan, read.origin, options),
+        (options, runtime) => runSweep(runtime, plan, read.origin, options),
         (sweep) => sweepTables(sweep, read.task),
         json,
       );
@@ -75,11 +75,10 @@ function addLaunchCommands(program: Program, registry: Registry): void {
     .argument("<run>", "its folder")
     .option("--json", JSON_HELP)
     .action((folder: string, { json }: Flags) => {
-      const runtime = runtimeOf(registry);
       if (!holdsSweep(folder))
         return inTerminal(
           registry,
-          (options) => resumeRun(runtime, folder, options),
+          (options, runtime) => resumeRun(runtime, folder, options),
           (summary) => summaryInWords(registry, summary),
           json,
         );
@@ -87,7 +86,7 @@ function addLaunchCommands(program: Program, registry: Registry): void {
         sweepTables(sweep, registry.task(readSweep(folder).command, { file: folder }));
       return inTerminal(
         registry,
-        (options) => resumeSweep(runtime, folder, options),
+        (options, runtime) => resumeSweep(runtime, folder, options),
         inWords,
         json,
       );

@@ -1,18 +1,21 @@
 import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import type { Command as Program } from "commander";
 import { z } from "zod";
 import { at, Fault, InputError } from "../core/errors.ts";
-import { oneOf, parseFields, whole } from "../io/fields.ts";
+import type { Table } from "../core/picture.ts";
+import { oneOf, parseFields, toggle, whole } from "../io/fields.ts";
 import { setting, text } from "../io/flag-help.ts";
 import { streamWhole, writeWhole, writing } from "../io/whole-file.ts";
+import type { Labelled } from "../records/export/csv.ts";
+import { latexTable } from "../records/export/latex.ts";
+import { asMarkdown, paperTables } from "../records/export/tables.ts";
 import { episodeInWords, findEpisode, replayRun } from "../records/replay.ts";
 import { Registry } from "../runs/plugins/registry.ts";
 import { openRun, openRuns } from "../runs/plugins/stored.ts";
 import { commonSettings, MAX_EPISODES } from "../runs/settings.ts";
 import { addFlags, type Flags, FROM_FLAGS } from "./flags.ts";
 import { inTerminal, JSON_HELP, summaryInWords } from "./run-command.ts";
-import { runtimeOf } from "./runtime.ts";
 import { leaveOnSignals } from "./signals.ts";
 import { printable, say } from "./terminal.ts";
 
@@ -29,9 +32,14 @@ const reportSettings = z.strictObject({
 });
 
 const exportSettings = z.strictObject({
-  format: setting(oneOf(["all", "csv", "mcap", "tables"]).default("all"), {
+  format: setting(oneOf(["all", "csv", "mcap", "tables", "latex"]).default("all"), {
     value: "name",
-    text: "csv, mcap, tables or all",
+    text: "csv, mcap, tables, latex or all",
+  }),
+  paper: setting(toggle().default(false), { text: "add the paper's rows to the tables" }),
+  out: setting(text().optional(), {
+    value: "folder",
+    text: "for the tables and the CSV files of all runs (default: the run or sweep, else here)",
   }),
 });
 
@@ -67,9 +75,13 @@ async function report(registry: Registry, folders: string[], flags: Flags): Prom
 }
 
 async function exportRuns(registry: Registry, folders: string[], flags: Flags): Promise<void> {
-  const { format } = parseFields(exportSettings, flags, FROM_FLAGS);
+  const { format, paper, out = homeOf(folders) } = parseFields(exportSettings, flags, FROM_FLAGS);
   const runs = await openRuns(folders, registry);
+  const isInRun = runs.some(({ folder }) => resolve(folder) === resolve(out));
+  if (isInRun && runs.length > 1)
+    throw new InputError(`--out: ${out} is one of the runs, whose own files would be replaced`);
   leaveOnSignals();
+  writing(out, () => mkdirSync(out, { recursive: true }));
   const write = async (
     kind: typeof format,
     file: string,
@@ -80,17 +92,27 @@ async function exportRuns(registry: Registry, folders: string[], flags: Flags): 
     console.log(printable(file));
   };
   const csv = await import("../records/export/csv.ts");
+  const writeCsv = async (folder: string, of: Labelled): Promise<void> => {
+    await write("csv", join(folder, "episodes.csv"), (file) => csv.writeEpisodesCsv(of, file));
+    await write("csv", join(folder, "steps.csv"), (file) => csv.writeStepsCsv(of, file));
+  };
   for (const open of runs) {
     const { folder } = open;
-    await write("csv", join(folder, "episodes.csv"), (file) => csv.writeEpisodesCsv(folder, file));
-    await write("csv", join(folder, "steps.csv"), (file) => csv.writeStepsCsv(folder, file));
+    await writeCsv(folder, [{ folder, labels: {} }]);
     await write("mcap", join(folder, "run.mcap"), async (file) =>
       (await import("../records/export/mcap.ts")).writeMcap(open, file),
     );
   }
-  await write("tables", join(homeOf(folders), "tables.md"), async (file) =>
-    writeFileSync(file, await (await import("../records/export/tables.ts")).paperTables(runs)),
-  );
+  if (!isInRun) await writeCsv(out, csv.labelled(runs));
+  let tables: Table[] | undefined;
+  const spelledBy =
+    (spell: (table: Table) => string) =>
+    async (file: string): Promise<void> => {
+      tables ??= await paperTables(runs, paper);
+      writeFileSync(file, tables.map((table) => `${spell(table)}\n\n`).join(""));
+    };
+  await write("tables", join(out, "tables.md"), spelledBy(asMarkdown));
+  await write("latex", join(out, "tables.tex"), spelledBy(latexTable));
 }
 
 async function replay(
@@ -109,8 +131,8 @@ async function replay(
     const { continueFrom } = await import("../runs/continue.ts");
     return inTerminal(
       registry,
-      (options) =>
-        continueFrom(runtimeOf(registry), open, from, fromStep, forNewRun, FROM_FLAGS, options),
+      (options, runtime) =>
+        continueFrom(runtime, open, from, fromStep, forNewRun, FROM_FLAGS, options),
       (summary) => summaryInWords(registry, summary),
       json,
     );

@@ -6,11 +6,12 @@ import { Registry } from "../runs/plugins/registry.ts";
 import { figuresOf } from "../runs/plugins/stored.ts";
 import type { Launch } from "../runs/prepare.ts";
 import { runLaunch } from "../runs/run.ts";
-import type { RunOptions } from "../runs/runtime.ts";
+import type { RunOptions, Runtime } from "../runs/runtime.ts";
 import { TerminalOperator } from "./operator.ts";
 import { runtimeOf } from "./runtime.ts";
 import { stopOnSignals } from "./signals.ts";
 import { Progress, printable, say } from "./terminal.ts";
+import { Watch } from "./watch.ts";
 
 export const JSON_HELP = "standard output is the summary as JSON and nothing else";
 
@@ -35,18 +36,20 @@ function resumeCommand(folder: string, { loaded }: Registry): string {
 /** Runs with progress on standard error, then prints the summary as JSON or in words. */
 export async function inTerminal<Summary extends Pick<RunSummary, "status" | "fault">>(
   registry: Registry,
-  run: (options: RunOptions) => Promise<Summary>,
+  run: (options: RunOptions, runtime: Runtime) => Promise<Summary>,
   inWords: (summary: Summary) => string,
   json: unknown,
 ): Promise<void> {
   const progress = new Progress();
+  const watch = new Watch();
   const operator = new TerminalOperator();
   const signal = stopOnSignals();
   let folder: string | undefined;
   let isResumable = true;
+  let advice: string | undefined;
   const adviseResume = (): void => {
     if (folder !== undefined && isResumable)
-      say(`To finish it, run: ${resumeCommand(folder, registry)}`);
+      say((advice = `To finish it, run: ${resumeCommand(folder, registry)}`));
     isResumable = false;
   };
   // A second Ctrl-C leaves from the middle of the run.
@@ -54,18 +57,21 @@ export async function inTerminal<Summary extends Pick<RunSummary, "status" | "fa
   signal.addEventListener("abort", () => {
     setTimeout(() => folder === undefined && process.exit(), OPENING_GRACE_MS).unref();
   });
-  const summary = await run({
-    signal,
-    onEvent(event) {
-      // A sweep's own folder comes before those of its runs.
-      if (event.type === "folder") folder ??= event.folder;
-      if (event.type === "start" && "continuedFrom" in event.run) isResumable = false;
-      progress.show(event);
+  const summary = await run(
+    {
+      signal,
+      onEvent(event) {
+        // A sweep's own folder comes before those of its runs.
+        if (event.type === "folder") folder ??= event.folder;
+        if (event.type === "start" && "continuedFrom" in event.run) isResumable = false;
+        progress.show(event);
+      },
+      onDownload: (done, total) => progress.showDownload(done, total),
+      confirm: operator.confirm,
+      ask: operator.ask,
     },
-    onDownload: (done, total) => progress.showDownload(done, total),
-    confirm: operator.confirm,
-    ask: operator.ask,
-  })
+    runtimeOf(registry, watch.watcher),
+  )
     .then((result) => {
       isResumable &&= result.status !== "finished";
       return result;
@@ -76,6 +82,8 @@ export async function inTerminal<Summary extends Pick<RunSummary, "status" | "fa
     });
   if (summary.status === "aborted") process.exitCode ??= 130;
   console.log(json ? JSON.stringify(summary, null, 2) : printable(inWords(summary)));
+  if (folder !== undefined) await watch.end(nearPath(folder), registry, advice);
+  if (!json) await watch.linger(signal);
   if (summary.fault !== undefined) throw new Fault(summary.fault);
 }
 
@@ -89,7 +97,7 @@ export function summaryInWords(registry: Registry, summary: RunSummary): string 
 export function runInTerminal(registry: Registry, launch: Launch, json: unknown): Promise<void> {
   return inTerminal(
     registry,
-    (options) => runLaunch(runtimeOf(registry), launch, options),
+    (options, runtime) => runLaunch(runtime, launch, options),
     (summary) => summaryInWords(registry, summary),
     json,
   );

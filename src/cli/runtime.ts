@@ -7,6 +7,7 @@ import { BUILT_IN_POLICIES } from "../runs/plugins/policy.ts";
 import { Registry } from "../runs/plugins/registry.ts";
 import type { Runtime } from "../runs/runtime.ts";
 import { BUILT_IN_TASKS } from "../tasks/index.ts";
+import { watchOneRun } from "./watch.ts";
 
 const BUILT_IN: Plugin = {
   tasks: BUILT_IN_TASKS,
@@ -18,7 +19,7 @@ const BUILT_IN: Plugin = {
 export const BUILT_INS = new Registry([{ plugin: BUILT_IN }]);
 
 /** The broker, the page and Redis each load only for a run that asks for them. */
-export function runtimeOf(registry: Registry): Runtime {
+export function runtimeOf(registry: Registry, watcher = watchOneRun): Runtime {
   return {
     registry,
     observers: [
@@ -31,10 +32,7 @@ export function runtimeOf(registry: Registry): Runtime {
               supervisor,
               emit,
             ),
-      async ({ watch, watchPort }, supervisor, emit) =>
-        watch
-          ? new (await import("../viewer/live.ts")).LivePage(supervisor, emit).listen(watchPort)
-          : undefined,
+      watcher,
     ],
     async handOut(prepared, announcement, supervisor) {
       const { queue } = prepared.settings;

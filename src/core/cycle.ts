@@ -34,6 +34,18 @@ export interface EpisodeParts<State, Action> {
   readonly onStep: (step: StepRecord) => void;
 }
 
+/** Where an episode stands, for those who watch it. */
+export interface Moment<State> {
+  readonly step: number;
+  /** What that step observed or, on the other side's turn before it, what that side faces. */
+  readonly state: State;
+  readonly isOthersTurn?: boolean;
+  /** The action, from the time that the body is given it. */
+  readonly action: string | undefined;
+  /** The step that the policy was last asked about: this one or, while thinking ahead, the next. */
+  readonly thinkingFor: number;
+}
+
 const MAX_SUPERSEDED_IN_A_ROW = 50;
 
 interface Draft<State, Action> {
@@ -59,6 +71,8 @@ export class Cycle<State, Action> {
   /** A thought about a predicted state, under that state's record and prompt. */
   #ahead: { readonly about: string; readonly thought: Thought<State, Action> } | undefined;
   #actions = 0;
+  #stand: Omit<Moment<State>, "action" | "thinkingFor"> & { given?: Judged<State, Action> };
+  #thinkingFor = 0;
   #supersededInARow = 0;
   steps = 0;
   /** The last state observed or, where two take turns, the one after the last action. */
@@ -68,10 +82,17 @@ export class Cycle<State, Action> {
     this.#alarm = alarm;
     this.#parts = parts;
     this.state = parts.start;
+    this.#stand = { step: 0, state: parts.start };
   }
 
   get limits(): Limits {
     return this.#parts.limits;
+  }
+
+  get moment(): Moment<State> {
+    const { given, ...stand } = this.#stand;
+    const action = given && this.#parts.world.spell(given.action);
+    return { ...stand, action, thinkingFor: this.#thinkingFor };
   }
 
   async reset(signal: AbortSignal): Promise<void> {
@@ -88,6 +109,7 @@ export class Cycle<State, Action> {
     const state = await this.#parts.body.observe(signal);
     signal.throwIfAborted();
     this.state = state;
+    this.#stand = { step: this.steps, state };
     const ending = this.#parts.world.ending(state) ?? this.#limitReached(state);
     const latencyMs = { observe: elapsedMs(since), orient: 0, decide: 0, act: 0 };
     this.#draft = { state, latencyMs };
@@ -111,6 +133,7 @@ export class Cycle<State, Action> {
       draft.thought = ahead.thought;
       draft.thoughtAhead = true;
     } else ahead?.thought.cancel();
+    this.#thinkingFor = this.steps;
     draft.thought ??= new Thought(policy, state, prompt, randomFor(this.steps));
     const given = await draft.thought.answer;
     signal.throwIfAborted();
@@ -142,6 +165,7 @@ export class Cycle<State, Action> {
     const draft = this.#begin("act");
     if (draft.superseded === undefined && draft.verdict instanceof Judged) {
       const { state, action } = draft.verdict;
+      this.#stand.given = draft.verdict;
       if (thinkAhead && !body.turnOfOther)
         this.#thinkAbout(world.apply(state, action), this.steps + 1);
       const result = await body.act(draft.verdict, signal);
@@ -173,6 +197,7 @@ export class Cycle<State, Action> {
 
   async #letOtherAct(signal: AbortSignal): Promise<void> {
     const { world, body, thinkAhead, untilRunning } = this.#parts;
+    this.#stand = { step: this.steps, state: this.state, isOthersTurn: true };
     const theirs = await body.turnOfOther?.(signal);
     signal.throwIfAborted();
     if (!theirs) return;
@@ -180,6 +205,7 @@ export class Cycle<State, Action> {
     signal.throwIfAborted();
     const next = world.apply(theirs.state, theirs.action);
     if (thinkAhead) this.#thinkAbout(next, this.steps);
+    this.#stand.given = theirs;
     await body.act(theirs, signal);
     this.state = next;
   }
@@ -236,6 +262,7 @@ export class Cycle<State, Action> {
     const { world, policy, randomFor } = this.#parts;
     if (world.ending(state)) return;
     const prompt = world.describe(state);
+    this.#thinkingFor = step;
     this.#ahead = {
       about: this.#about(state, prompt),
       thought: new Thought(policy, state, prompt, randomFor(step)),

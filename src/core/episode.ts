@@ -1,13 +1,15 @@
 import { createActor, type StateValue, toPromise } from "xstate";
-import { Cycle, type EpisodeParts } from "./cycle.ts";
+import { Cycle, type EpisodeParts, type Moment } from "./cycle.ts";
 import { faultOf, oodaMachine } from "./machine.ts";
 import { type EpisodeRecord, elapsedMs } from "./rows.ts";
 
-export interface EpisodeOptions {
+export interface EpisodeOptions<State = unknown> {
   /** Aborting stops the body and ends the episode as `aborted`. */
   readonly signal?: AbortSignal | undefined;
   /** Called with the name of each state of the machine as it is entered. */
   readonly onPhase?: ((phase: string) => void) | undefined;
+  /** Called before the first phase, with a way to ask where the episode stands. */
+  readonly onStart?: ((moment: () => Moment<State>) => void) | undefined;
 }
 
 export interface EpisodeResult<State> {
@@ -22,12 +24,13 @@ function nameOf(value: StateValue): string {
 
 export async function runEpisode<State, Action>(
   parts: EpisodeParts<State, Action>,
-  { signal, onPhase }: EpisodeOptions = {},
+  { signal, onPhase, onStart }: EpisodeOptions<State> = {},
 ): Promise<EpisodeResult<State>> {
   const since = performance.now();
   const cycle: Cycle<State, Action> = new Cycle(parts, (fault) =>
     actor.send({ type: "STOP", ending: faultOf(fault) }),
   );
+  onStart?.(() => cycle.moment);
   const actor = createActor(oodaMachine, { input: cycle });
   actor.subscribe({
     next({ value, status }) {

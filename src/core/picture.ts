@@ -43,6 +43,8 @@ export interface Picture {
   /** Says what the picture shows, to a screen reader. */
   readonly label?: string;
   readonly caption?: string;
+  /** For a question: whether the step's answer, though legal, is wrong. */
+  readonly isWrong?: boolean;
 }
 
 export interface Table {
@@ -50,6 +52,8 @@ export interface Table {
   readonly head: readonly string[];
   readonly rows: readonly (readonly string[])[];
   readonly note?: string;
+  /** Published figures under the same headings, which `soda export --paper` adds. */
+  readonly paperRows?: readonly (readonly string[])[];
 }
 
 /** A mark of Observable Plot, with the rows and the options that it takes there. */
@@ -94,9 +98,15 @@ export const refusedMove = (from: Square, to: Square): Shape[] => [
 
 /** A question, with whether it was answered rightly. */
 export function questionPicture(text: string, right: string, given: string | null): Picture {
+  if (given === null) return { text, caption: `No answer. ${right} is right.`, isWrong: false };
   const caption =
-    given === right
-      ? `✓ ${right} is right.`
-      : `✕ It answered ${given ?? "nothing"}; ${right} is right.`;
-  return { text, caption };
+    given === right ? `✓ ${right} is right.` : `✕ It answered ${given}; ${right} is right.`;
+  return { text, caption, isWrong: given !== right };
+}
+
+/** What a task adds about a whole episode. */
+export interface Recap {
+  readonly lines?: readonly (readonly [label: string, text: string])[];
+  /** The state after the last step. */
+  readonly picture?: Picture | undefined;
 }

@@ -1,3 +1,4 @@
+import type { LiveCell } from "./cell.ts";
 import type { Body, Question } from "./contracts.ts";
 import type { StepRecord } from "./rows.ts";
 
@@ -22,8 +23,8 @@ export interface Station<State, Action> {
   regret?(state: State, action: Action): number | undefined | Promise<number>;
   /** Acting takes real time, which the next decision can share. */
   readonly thinkAhead?: boolean;
-  /** Points along an arm as it stands now, in metres, for the live page. */
-  outline?(): readonly (readonly number[])[];
+  /** Its robot and table, for the live page. */
+  readonly cell?: LiveCell | undefined;
   /** Called with each step once it is stored. */
   onStep?(step: StepRecord): void;
   /** Called once as each episode ends, however it ended. */

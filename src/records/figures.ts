@@ -24,7 +24,7 @@ export function shareFigure(share: number, interval: Interval | null): string {
 }
 
 export function rateFigure({ count, of, rate, ci95 }: RateSummary, unit: string): string {
-  if (rate === null || ci95 === null) return `none ${unit}`;
+  if (rate === null || ci95 === null) return "no data";
   return `${shareFigure(rate, ci95)}, ${count} of ${of} ${unit}`;
 }
 
@@ -97,3 +97,15 @@ export const fixed = (value: number | null, digits: number, scale = 1): string =
 
 export const seconds = (ms: number | null): string =>
   ms === null ? "-" : (ms / 1000).toPrecision(3);
+
+/** For a table whose heading gives the unit. */
+export function meanCell(
+  { mean, ci95 }: Pick<SampleSummary, "mean" | "ci95">,
+  spell = (value: number | null): string => fixed(value, 2),
+): string {
+  return spell(mean) + (ci95 ? ` [${ci95.map((end) => spell(end)).join(", ")}]` : "");
+}
+
+/** In percent. */
+export const rateCell = ({ rate, ci95 }: RateSummary): string =>
+  meanCell({ mean: rate, ci95 }, (share) => fixed(share, 2, 100));

@@ -1,8 +1,10 @@
 import type { World } from "../core/contracts.ts";
 import { InputError, inputErrorAt } from "../core/errors.ts";
 import type { Outcome } from "../core/outcomes.ts";
-import type { Panel, Picture, Table } from "../core/picture.ts";
+import type { Panel, Picture, Recap, Table } from "../core/picture.ts";
 import type { EpisodeRecord, StepRecord } from "../core/rows.ts";
+import type { Solid } from "../robot/rig.ts";
+import type { Workcell } from "../robot/workcell.ts";
 import type { Scene, Timeline } from "./export/scene.ts";
 import type { Figure } from "./figures.ts";
 import type { RunFile, RunSummary } from "./format.ts";
@@ -50,6 +52,17 @@ export interface TableRun {
   episodes(): AsyncIterable<StoredEpisode>;
 }
 
+/** The robot cell of a stored run, for the report's replay of `joints.jsonl`. */
+export interface StoredCell {
+  readonly workcell: Workcell;
+  /** The step's `act` in that file. By default, acts count the steps that were carried out. */
+  actOf?(this: void, episode: StoredEpisode, step: StepRecord): number;
+  /** Where no physics measured them: what stands on the table in a stored state. */
+  solidsOf?(state: object): readonly Solid[];
+  /** What the fingers did in a step, if anything. */
+  gripOf?(step: StepRecord): "open" | "closed" | undefined;
+}
+
 /** What a task knows about its own run folder, with no input file, model or engine. */
 export interface StoredTask {
   /** Both are missing where the task's plug-in is not loaded. */
@@ -60,8 +73,11 @@ export interface StoredTask {
   /** What the reader should know about how the run was opened. */
   readonly notices: readonly string[];
   pictureOf(episode: StoredEpisode, step: StepRecord): Picture | undefined;
+  recapOf(episode: StoredEpisode): Recap;
+  openCell(): Promise<StoredCell | undefined>;
   openScorer(): Promise<Scorer | undefined>;
   figures(summary: RunSummary): Figure[];
+  headline(summary: RunSummary): Figure[];
   /** `sample` holds the first episodes that count, each with its first step. */
   panels(summary: RunSummary, sample: readonly StoredEpisode[]): Promise<Panel[]>;
   readonly tables: ((runs: readonly TableRun[]) => Table[] | Promise<Table[]>) | undefined;

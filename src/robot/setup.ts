@@ -1,6 +1,8 @@
 /** The robot of a run, whatever the task: what it may be asked to do, and how it is opened. */
+import type { LiveCell } from "../core/cell.ts";
 import { InputError } from "../core/errors.ts";
 import type { Surroundings } from "../core/surroundings.ts";
+import { withCell } from "./cell.ts";
 import { JOINTS_LOG, JointLog } from "./joint-log.ts";
 import type { Rig, RigDriver, RigMeasurements } from "./rig.ts";
 import { dryRig } from "./rigs/dry.ts";
@@ -14,6 +16,8 @@ import type { Workcell } from "./workcell.ts";
 
 /** A run's rig, with what is kept of each episode. */
 export interface RunRig extends Omit<Rig, "takeMeasurements"> {
+  /** For its station's `cell`. */
+  readonly cell: LiveCell;
   /** Call it once the arm is at an episode's start, and after each action that was carried out. */
   nextAct(): void;
   /** Call it once as each episode ends. Only a rig with physics gives `physics`. */
@@ -74,10 +78,10 @@ async function openRig(
   };
 }
 
-function logged(rig: Rig, recordsJoints: boolean): RunRig {
+function logged(rig: Rig, workcell: Workcell, recordsJoints: boolean): RunRig {
   const log = recordsJoints ? new JointLog(rig.arm) : undefined;
   return {
-    ...rig,
+    ...withCell(rig, workcell),
     arm: log?.arm ?? rig.arm,
     nextAct() {
       if (log) log.act += 1;
@@ -150,6 +154,7 @@ export function robotSetup<R extends Robot>(
         dryRun
           ? dryRig(workcell, realTime, surroundings)
           : await openRig(driver, workcell, realTime, surroundings),
+        workcell,
         recordsJoints,
       ),
   };

@@ -2,7 +2,6 @@
 
 import { READING_VERSION } from "../core/reading/reply.ts";
 import { Resources } from "../core/resources.ts";
-import type { Station } from "../core/station.ts";
 import { openModel } from "../llm/open.ts";
 import { readingVersionOf } from "../records/format.ts";
 import { replayRun } from "../records/replay.ts";
@@ -13,15 +12,12 @@ import { openPlayer, type Play, type Player } from "./player.ts";
 import { openRun } from "./plugins/stored.ts";
 import type { Prepared } from "./prepare.ts";
 import { describeRun } from "./run-info.ts";
-import type { Observer, RunOptions, Runtime } from "./runtime.ts";
+import type { Observer, Playing, RunOptions, Runtime } from "./runtime.ts";
 import { Supervisor, surroundingsOf } from "./supervisor.ts";
 
-export interface Opened {
+export interface Opened extends Playing {
   readonly run: RunInfo;
-  readonly notices: readonly string[];
   readonly observers: readonly Observer[];
-  readonly places: readonly Play[];
-  readonly station: Station<unknown, unknown> | undefined;
 }
 
 /**
@@ -93,7 +89,7 @@ export async function openParts(
         for (const row of played?.steps ?? []) emit(eventOf(row));
         return played;
       };
-    return { run, notices, observers, places: elsewhere.places.map(withSteps), station: undefined };
+    return { run, notices, observers, places: elsewhere.places.map(withSteps), first: undefined };
   }
   const surroundings = surroundingsOf(
     supervisor,
@@ -117,6 +113,6 @@ export async function openParts(
     notices,
     observers,
     places: players.map(({ play }) => play),
-    station: players[0]?.station,
+    first: players[0],
   };
 }

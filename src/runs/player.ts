@@ -2,6 +2,7 @@
 
 import { setImmediate } from "node:timers/promises";
 import type { Question } from "../core/contracts.ts";
+import type { Moment } from "../core/cycle.ts";
 import { runEpisode } from "../core/episode.ts";
 import { Fault } from "../core/errors.ts";
 import { endingOf, faultOf } from "../core/machine.ts";
@@ -25,7 +26,7 @@ import type { Export, Sink } from "./events.ts";
 import type { Job, Loop } from "./loop.ts";
 import { type PluginBody, withBody } from "./plugins/body.ts";
 import type { StudyEpisode, StudyPlan } from "./plugins/plan.ts";
-import { pictureIn } from "./plugins/stored.ts";
+import { pictureBetweenSteps, pictureIn } from "./plugins/stored.ts";
 import { lessonOf, restoreIn, stepLimitOf } from "./plugins/world.ts";
 import type { Prepared } from "./prepare.ts";
 import { Supervisor } from "./supervisor.ts";
@@ -41,7 +42,15 @@ export interface Played {
 /** A place for one episode in flight. Undefined is an episode that a stop dropped unrecorded. */
 export type Play = (job: Job) => Promise<Played | undefined>;
 
+export interface PlayerMoment extends Omit<Moment<unknown>, "state"> {
+  readonly episode: number;
+  /** `stored` is the step's row, where it has been written. */
+  picture(stored: StepRecord | undefined): Picture | undefined;
+}
+
 export interface Player {
+  /** Of the episode in flight, or else the last one. */
+  moment(): PlayerMoment | undefined;
   readonly play: (job: Job) => Promise<Played>;
   readonly station: Station<unknown, unknown>;
   close(): Promise<void>;
@@ -92,6 +101,14 @@ async function loopPlayer(prepared: Prepared, loop: Loop, seat: Seat): Promise<P
   const stepTimeoutMs =
     settings.stepTimeout * 1000 + (decidesInPlugin(prepared) ? WATCH_FIRST_MS : 0);
 
+  let current: { readonly episode: number; readonly now: () => Moment<unknown> } | undefined;
+  const moment: Player["moment"] = () => {
+    if (!current) return undefined;
+    const { state, ...now } = current.now();
+    const place = { ...now, episode: current.episode };
+    return { ...place, picture: (stored) => pictureBetweenSteps(task, state, stored ?? place) };
+  };
+
   const play = async (job: Job): Promise<Played> => {
     const { episode } = job;
     const start = loop.startOf(job);
@@ -130,7 +147,11 @@ async function loopPlayer(prepared: Prepared, loop: Loop, seat: Seat): Promise<P
           }
         },
       },
-      { signal: supervisor.signal, onPhase: (phase) => emit({ type: "phase", episode, phase }) },
+      {
+        signal: supervisor.signal,
+        onStart: (now) => (current = { episode, now }),
+        onPhase: (phase) => emit({ type: "phase", episode, phase }),
+      },
     );
     const finished = { start, state, record, steps, player };
     const { facts, logs } = station.takeMeasurements?.() ?? {};
@@ -149,14 +170,24 @@ async function loopPlayer(prepared: Prepared, loop: Loop, seat: Seat): Promise<P
       return { episode: { episode, ...fault, steps: steps.length, durationMs }, steps, logs };
     }
   };
-  return { play, station, close: () => resources.close() };
+  return { play, moment, station, close: () => resources.close() };
 }
 
 function studyPlayer(study: StudyPlan, { session, supervisor, emit }: Seat): Player {
   const { signal } = supervisor;
+  let current: { readonly episode: number; readonly steps: readonly CallRecord[] } | undefined;
+  const moment: Player["moment"] = () => {
+    if (!current) return undefined;
+    const {
+      episode,
+      steps: { length: step },
+    } = current;
+    return { episode, step, thinkingFor: step, action: undefined, picture: () => undefined };
+  };
   const play = async ({ episode, cue }: Job): Promise<Played> => {
     const since = performance.now();
     const steps: CallRecord[] = [];
+    current = { episode, steps };
     const log: StudyEpisode["log"] = (given) => {
       const call = { episode, step: steps.length, ...given };
       steps.push(call);
@@ -173,7 +204,7 @@ function studyPlayer(study: StudyPlan, { session, supervisor, emit }: Seat): Pla
       steps,
     };
   };
-  return { play, station: {}, close: async () => {} };
+  return { play, moment, station: {}, close: async () => {} };
 }
 
 export async function openPlayer(prepared: Prepared, seat: Seat): Promise<Player> {

@@ -131,7 +131,7 @@ export async function runPrepared(
     if (resume) await recoverRun(path, loop?.plan.episodeFile, loop?.plan.logs ?? [], count);
     else for (const name of LOGS) folder.append(name, "");
     emit({ type: "start", run: opened.run, episodesDone: scoreboard.episodes });
-    for (const observer of opened.observers) await observer.begin?.(stored, opened.station);
+    for (const observer of opened.observers) await observer.begin?.(stored, opened);
 
     const since = performance.now();
     let fault = await playAll(agenda, opened.places, supervisor, (played, job) => {

@@ -1,16 +1,23 @@
 /** What the runner is handed, so that it never reaches for a page, a broker or another process. */
 
 import type { ModelSession } from "../core/model.ts";
-import type { Station } from "../core/station.ts";
 import type { Broker } from "../core/surroundings.ts";
 import type { Opening } from "../llm/backends.ts";
 import type { OpenRun } from "../records/stored-task.ts";
 import type { RunInfo, Sink } from "./events.ts";
-import type { Play } from "./player.ts";
+import type { Play, Player } from "./player.ts";
 import { Registry } from "./plugins/registry.ts";
 import type { Prepared } from "./prepare.ts";
 import type { CommonSettings } from "./settings.ts";
 import { type Ask, type Confirm, Supervisor } from "./supervisor.ts";
+
+export interface Playing {
+  /** What was found amiss while the run was opened. */
+  readonly notices: readonly string[];
+  readonly places: readonly Play[];
+  /** The first place, whose session observers follow. Missing where other processes play. */
+  readonly first: Player | undefined;
+}
 
 /** Something that follows a run, such as an MQTT broker or the live page. */
 export interface Observer {
@@ -19,7 +26,7 @@ export interface Observer {
   /** Gives a session whose replies it sees as they are written. */
   follow?(session: ModelSession): ModelSession;
   /** Called once the run's folder is ready, before any episode is played. */
-  begin?(open: OpenRun, station: Station<unknown, unknown> | undefined): Promise<void>;
+  begin?(open: OpenRun, playing: Playing): Promise<void>;
   close(): Promise<void>;
 }
 

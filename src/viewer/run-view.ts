@@ -2,14 +2,16 @@
 
 import { isScored, type Outcome } from "../core/outcomes.ts";
 import type { Table } from "../core/picture.ts";
-import { type StepRecord, stepMs } from "../core/rows.ts";
+import { stepMs } from "../core/rows.ts";
+import { settingsInWords } from "../records/compare.ts";
 import { meanFigure } from "../records/figures.ts";
 import type { RunSummary } from "../records/format.ts";
 import type { StoredEpisode } from "../records/read-episodes.ts";
-import { callsOf, forfeitIn, verdictOf } from "../records/replay.ts";
 import { Scoreboard } from "../records/scoreboard.ts";
 import type { OpenRun } from "../records/stored-task.ts";
-import type { EpisodeRow, LatencyPoint, RunView, StepView } from "./view.ts";
+import { counted, EpisodeViewer } from "./episode-view.ts";
+import { LatencyLog, rounded } from "./latencies.ts";
+import type { EpisodeRow, EpisodeView, RunView } from "./view.ts";
 
 export interface ViewLimits {
   /** Of steps, for failures and again for the rest. */
@@ -19,16 +21,15 @@ export interface ViewLimits {
   readonly sample: number;
 }
 
-const MAX_POINTS = 4000;
-
-const rounded = (value: number): number => Number(value.toPrecision(4));
+/** Of the characters for its kind, what one episode may take. */
+const EPISODE_SHARE = 1 / 4;
 
 function phaseTable(summary: RunSummary): Table {
   const { observe, orient, decide, act } = summary.phaseLatencyMs;
   const samples = {
     Observe: observe,
     Orient: orient,
-    Decide: decide,
+    "Decide and judge": decide,
     Act: act,
     "Step, without Act": summary.stepLatencyMs,
     "First token": summary.timeToFirstTokenMs,
@@ -46,61 +47,74 @@ function phaseTable(summary: RunSummary): Table {
   };
 }
 
+/** It holds the words of the cards, so that the filter finds them. */
+function detailOf({ record, steps }: StoredEpisode): string {
+  const names = [record?.task, record?.map, record?.puzzle, record?.reason, record?.message];
+  const helped = steps.flatMap((step) => (step.action !== null && step.firstRejection) || []);
+  const mistakes = new Set(steps.flatMap(({ firstRejection }) => firstRejection?.reason ?? []));
+  mistakes.delete(record?.reason ?? "");
+  return [
+    names.filter((name) => typeof name === "string").join(": "),
+    helped.length > 0 && `${counted(helped.length, "refusal")} recovered`,
+    mistakes.size > 0 && `mistakes: ${[...mistakes].join(", ")}`,
+  ]
+    .filter(Boolean)
+    .join("; ");
+}
+
 export class RunViewBuilder {
   readonly #open: OpenRun;
   readonly #limits: ViewLimits;
   readonly #scoreboard: Scoreboard;
-  readonly #texts = new Map<string, number>();
-  readonly #steps: Record<number, StepView[]> = {};
+  readonly #viewer: EpisodeViewer;
+  readonly #latencies = new LatencyLog();
+  readonly #episodes: Record<number, EpisodeView> = {};
   readonly #sample: StoredEpisode[] = [];
   readonly #kinds = {
     failures: { rows: [] as EpisodeRow[], count: 0, shown: 0, characters: 0 },
     others: { rows: [] as EpisodeRow[], count: 0, shown: 0, characters: 0 },
   };
-  #points: LatencyPoint[] = [];
-  #stride = 1;
-  #stepCount = 0;
+  #fault: string | undefined;
 
   private constructor(open: OpenRun, limits: ViewLimits, scoreboard: Scoreboard) {
     this.#open = open;
     this.#limits = limits;
     this.#scoreboard = scoreboard;
+    this.#viewer = new EpisodeViewer(open.task);
   }
 
   static async of(open: OpenRun, limits: ViewLimits): Promise<RunViewBuilder> {
     return new RunViewBuilder(open, limits, await Scoreboard.of(open));
   }
 
-  add(whole: StoredEpisode): void {
+  /** Gives its row, where the page will hold its steps too. */
+  add(whole: StoredEpisode): EpisodeRow | undefined {
     const { episode, record, steps } = whole;
     if (record) this.#scoreboard.add(record, steps);
-    for (const step of steps) this.#plot(step);
+    if (record?.outcome === "fault")
+      this.#fault ??= `Episode ${episode} faulted: ${record.message}`;
+    for (const step of steps) this.#latencies.add(step);
     if (record && isScored(record.outcome) && steps[0] && this.#sample.length < this.#limits.sample)
       this.#sample.push({ ...whole, steps: [steps[0]] });
     const failed = this.#isFailure(record?.outcome);
     const kind = this.#kinds[failed ? "failures" : "others"];
-    if (++kind.count > this.#limits.rows) return;
-    const details = [record?.task, record?.map, record?.puzzle, record?.message ?? record?.reason];
+    if (++kind.count > this.#limits.rows) return undefined;
     const totalMs = steps.reduce((sum, step) => sum + stepMs(step), 0);
-    kind.rows.push({
+    const row = {
       episode,
       outcome: record?.outcome ?? "unfinished",
       failed,
-      detail: details.filter((detail) => typeof detail === "string").join(": "),
+      detail: detailOf(whole),
       steps: steps.length,
       latencyMs: steps.length > 0 ? rounded(totalMs / steps.length) : null,
-    });
-    if (kind.characters >= this.#limits.characters) return;
-    const textIndex = (text: string): number => {
-      if (!this.#texts.has(text)) kind.characters += text.length;
-      const index = this.#texts.get(text) ?? this.#texts.size;
-      this.#texts.set(text, index);
-      return index;
     };
-    const views = steps.map((step) => this.#stepView(whole, step, textIndex));
-    this.#steps[episode] = views;
-    kind.characters += JSON.stringify(views).length;
+    kind.rows.push(row);
+    if (kind.characters >= this.#limits.characters) return undefined;
+    const before = this.#viewer.characters;
+    this.#episodes[episode] = this.#viewer.view(whole, this.#limits.characters * EPISODE_SHARE);
+    kind.characters += this.#viewer.characters - before;
     kind.shown += 1;
+    return row;
   }
 
   async view(notices: readonly string[] = []): Promise<RunView> {
@@ -111,20 +125,23 @@ export class RunViewBuilder {
     const player = run.model
       ? `${run.model.name}${summary.policy === "chain" ? " in the prompt chain" : ""} on ${run.device?.name ?? "workers"},${run.settings.guard ? ` guard ${run.settings.guard},` : ""} temperature ${run.settings.temperature}`
       : `the ${summary.policy} policy`;
+    const isFinished = summary.status === "finished";
+    const done = `${summary.scoredEpisodes} of ${counted(summary.plannedEpisodes, "episode")}`;
+    const figures = new Map([...task.headline(summary), ...task.figures(summary)]);
+    for (const label of ["Run folder", "Outcomes"]) figures.delete(label);
     return {
       name,
-      description: `${summary.scoredEpisodes} of ${run.plannedEpisodes} ${run.command} episodes with ${player}, seed ${run.seed}. Started ${run.startedAt.slice(0, 16).replace("T", " ")} UTC, SODA ${run.packageVersion}.`,
+      progress: isFinished ? `Finished: ${done}.` : `Unfinished: the figures cover only ${done}.`,
+      isFinished,
+      description: `The task ${run.command} with ${player}, seed ${run.seed}. Started ${run.startedAt.slice(0, 16).replace("T", " ")} UTC, SODA ${run.packageVersion}.`,
+      settings: [...settingsInWords(run)],
       notices: [
-        ...(summary.status === "finished"
-          ? []
-          : ["This run is unfinished. The figures cover the episodes that ended."]),
+        ...(this.#fault === undefined ? [] : [this.#fault]),
         ...task.notices,
         ...summary.notices,
         ...notices,
       ],
-      figures: task
-        .figures(summary)
-        .filter(([label]) => label !== "Run folder" && label !== "Outcomes"),
+      figures: summary.scoredEpisodes > 0 ? [...figures] : [],
       outcomes: Object.entries(summary.outcomes).map(([outcome, count = 0]) => ({
         outcome,
         count,
@@ -135,58 +152,18 @@ export class RunViewBuilder {
           ? await task.panels(summary, this.#sample)
           : [],
       phases: phaseTable(summary),
-      points: this.#points,
-      stride: this.#stride,
+      latencies: this.#latencies.view(),
       rows,
       omitted:
         failures.shown + others.shown === failures.count + others.count
           ? ""
           : `This page holds the steps of the first ${failures.shown} of ${failures.count} failures and the first ${others.shown} of ${others.count} other episodes, and lists ${rows.length}. "soda replay RUN --episode N" shows any other.`,
-      steps: this.#steps,
-      texts: [...this.#texts.keys()],
+      episodes: this.#episodes,
+      texts: this.#viewer.texts,
     };
   }
 
   #isFailure(outcome: Outcome | undefined): boolean {
     return outcome === undefined || !this.#open.task.successes.includes(outcome);
-  }
-
-  #plot(step: StepRecord): void {
-    if (this.#stepCount++ % this.#stride !== 0) return;
-    const { tokens, calls, latencyMs } = step;
-    const written = (calls ?? []).reduce(
-      (sum, call) => sum + (call.tokens?.reply ?? 0),
-      tokens?.reply ?? 0,
-    );
-    this.#points.push({
-      step: this.#stepCount - 1,
-      ms: rounded(stepMs(step)),
-      tokensPerS: written > 0 ? rounded((1000 * written) / latencyMs.decide) : null,
-    });
-    if (this.#points.length < MAX_POINTS) return;
-    this.#stride *= 2;
-    this.#points = this.#points.filter((point) => point.step % this.#stride === 0);
-  }
-
-  #stepView(whole: StoredEpisode, step: StepRecord, textIndex: (text: string) => number): StepView {
-    const { task } = this.#open;
-    const drawn = task.pictureOf(whole, step);
-    const { legend, caption, rowNames, colNames, ...picture } = drawn ?? {};
-    const regret = step.regret === undefined ? "" : `Regret ${step.regret} ${task.regretUnit} · `;
-    const tokens = step.tokens ? ` · ${step.tokens.reply} reply tokens` : "";
-    return {
-      picture: drawn && picture,
-      look: textIndex(JSON.stringify({ legend, caption, rowNames, colNames })),
-      calls: callsOf(step).map(({ stage, prompt, prefill, reply, rejection }) => ({
-        stage,
-        prompt: prompt.map(({ role, content }) => [role, textIndex(content)]),
-        prefill,
-        reply,
-        refusal: rejection?.message,
-      })),
-      verdict: verdictOf(step),
-      isRefused: (step.action === null && !step.isCall) || forfeitIn(step) !== undefined,
-      measures: `${regret}${stepMs(step).toFixed(1)} ms${tokens}`,
-    };
   }
 }

@@ -1,81 +1,104 @@
 import { appendFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
-import { type Browser, chromium } from "playwright-core";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { runMaze } from "../../src/index.ts";
-import { eventually } from "../support/broker.ts";
+import { useBrowser } from "../support/browser.ts";
 import { match } from "../support/chess.ts";
-import {
-  editRows,
-  MAZE_MODEL,
-  readJson,
-  readLines,
-  scratch,
-  scratchFile,
-  soda,
-  startSoda,
-} from "../support/files.ts";
+import { editRows, readJson, readLines, scratch, scratchFile, soda } from "../support/files.ts";
 import { serve } from "../support/http.ts";
 
-let browser: Browser;
-beforeAll(async () => {
-  browser = await chromium.launch({ executablePath: "/usr/bin/chromium" });
-});
-afterAll(() => browser.close());
+const { report } = useBrowser();
+const CROSS = ".player .board text:text('✕')";
 
-async function visit(url: string) {
-  const page = await browser.newPage();
-  const errors: unknown[] = [];
-  page.on("pageerror", (error) => errors.push(error));
-  onTestFinished(async () => {
-    await page.close();
-    expect(errors).toEqual([]);
-  });
-  await page.goto(url);
-  return page;
-}
-
-async function report(...folders: string[]) {
-  const out = join(scratch(), "r.html");
-  const { status, stderr } = await soda(["report", ...folders, "--out", out]);
-  expect(status, stderr).toBe(0);
-  return visit(pathToFileURL(out).href);
-}
-
-test("a maze report opens on a failure, and steps to where the refused action would have gone", async () => {
-  const { folder } = await runMaze({ trials: 30, temperature: 2.2, out: scratch() });
+test("a maze report opens on a failure, links every step, and holds its charts to the data", async () => {
+  const settings = { trials: 16, temperature: 2.2, maxTokens: 100, threads: 1 };
+  const { folder } = await runMaze({ ...settings, out: scratch() });
   const steps = readLines(folder, "steps.jsonl");
   const refused = steps.find((step) => step.attempted && step.step > 0);
-  const page = await report(folder);
-  const firstFailure = readLines(folder, "episodes.jsonl").find(
-    ({ outcome }) => outcome !== "success",
-  );
+  const page = await report([folder], { viewport: { width: 360, height: 700 } });
+  const failure = readLines(folder, "episodes.jsonl").find(({ outcome }) => outcome !== "success");
   expect(await page.textContent(".player h2")).toBe(
-    `Episode ${firstFailure.episode}: ${firstFailure.outcome}`,
+    `Episode ${failure.episode}: ${failure.outcome}`,
   );
   expect(await page.textContent("main")).toMatch(/Solver100.0%.*Random.*Paper, SODA-4B90%/);
-  expect(await page.locator(".charts svg").count()).toBe(4);
+  expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(360);
 
   await page.fill("input", String(refused.episode));
-  await page.click("h1");
-  expect(await page.locator(".board text", { hasText: "✕" }).count()).toBe(0);
+  await page.click(".episodes td");
+  expect(Math.abs((await page.locator(".player").boundingBox())!.y)).toBeLessThan(50);
+  await page.getByLabel("First step").click();
+  expect(await page.locator(CROSS).count()).toBe(0);
   for (let i = 0; i < refused.step; i++) await page.keyboard.press("ArrowRight");
+  expect(await page.evaluate("document.activeElement.ariaLabel")).toBe("First step");
+  expect(page.url()).toContain(`#episode=${refused.episode}&step=${refused.step}&filter=`);
+  await page.reload();
   expect(await page.textContent(".verdict")).toContain(refused.rejection.message);
-  const [row, col] = refused.attempted
-    .match(/\d+/g)
-    .map((n: string) => Math.min(5, Number(n)) + 0.5);
-  expect([await page.getAttribute(".cross", "y"), await page.getAttribute(".cross", "x")]).toEqual([
-    `${row}`,
-    `${col}`,
-  ]);
-  expect(await page.textContent("details")).toContain(refused.prompt.at(-1).content);
+  const aim = refused.attempted.match(/\d+/g).map((n: string) => `${Math.min(5, +n) + 0.5}`);
+  expect([await page.getAttribute(CROSS, "y"), await page.getAttribute(CROSS, "x")]).toEqual(aim);
+  expect(await page.textContent(".player details")).toContain(refused.prompt.at(-1).content);
 
   await page.fill("input", "");
   for (const _ of ["up", "down"]) await page.click("th button:has-text('Episode')");
-  expect(await page.textContent(".episodes td")).toBe("29");
-  await page.setViewportSize({ width: 360, height: 700 });
-  expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(360);
+  expect(await page.textContent(".episodes td")).toBe("15");
+
+  const chart = (title: string) => page.locator(".charts figure", { hasText: title });
+  const bars = await chart("Step latency").locator("a title").allTextContents();
+  expect(bars.reduce((sum, title) => sum + Number.parseInt(title, 10), 0)).toBe(steps.length);
+  for (const title of ["Timeline", "Reply tokens"])
+    expect(await chart(title).locator("a circle").count()).toBe(steps.length);
+  const msOf = ({ latencyMs }: any) => latencyMs.observe + latencyMs.orient + latencyMs.decide;
+  const slowest = steps.reduce((a, b) => (msOf(b) > msOf(a) ? b : a));
+  await chart("Step latency").locator("a rect").last().click();
+  await expect.poll(() => page.textContent(".position")).toContain(`Step ${slowest.step} (`);
+  expect(await page.textContent(".player h2")).toContain(`Episode ${slowest.episode}:`);
+  const solved = readJson(folder, "summary.json").outcomes.success;
+  await chart("Outcomes").locator("a[href$=success] rect").click();
+  await expect.poll(() => page.textContent(".episodes .note")).toMatch(new RegExp(`of ${solved}$`));
+});
+
+test("a refusal that a guard recovered is found and drawn", async () => {
+  const map = scratchFile("m.txt", "AOT");
+  const { folder } = await runMaze({ map, policy: "solver", out: scratch() });
+  const [{ prompt, reply }] = readLines(folder, "steps.jsonl");
+  const firstRejection = { outcome: "illegal_move", reason: "not_adjacent", message: "too far" };
+  const calls = [{ prompt, reply }];
+  editRows(folder, "steps.jsonl", { reply: "Act: move(0,2)", firstRejection, calls });
+  const page = await report([folder]);
+  await page.fill("input", "not adjacent");
+  expect(await page.textContent(".episodes tbody")).toContain("1 refusal recovered");
+  await page.getByLabel("First step").click();
+  expect(await page.getAttribute(".refusal text:text('✕')", "x")).toBe("2.5");
+});
+
+test("measured motion replays in 3D, or in 2D without WebGL", async () => {
+  const map = scratchFile("m.txt", "AO\n#T");
+  const { folder } = await runMaze({ map, policy: "solver", recordJoints: true, out: scratch() });
+  const page = await report([folder]);
+  const drawnAt = async (step: string) => {
+    await page.getByLabel(step).click();
+    return page.locator("canvas").screenshot();
+  };
+  expect((await drawnAt("First step")).equals(await drawnAt("Last step"))).toBe(false);
+  const { timeS } = readLines(folder, "joints.jsonl").filter(({ act }) => act === 2)[5];
+  await page.getByLabel("Time", { exact: true }).fill(String(timeS));
+  expect(await page.textContent(".verdict")).toBe("pick(0,1) was carried out");
+
+  const flat = await report([folder], { webGl: false });
+  expect(await flat.locator(".replay .links").count()).toBe(2);
+});
+
+test("a mated game ends on the mate, with its players and moves", async () => {
+  const { out } = await match({ policy: "random", games: 1, openings: "none" });
+  const page = await report([out]);
+  expect(await page.textContent(".recap")).toMatch(
+    /loss \(checkmate\).*random policy \(White\) against Stockfish.*Moves1\..*# 0-1$/,
+  );
+  const before = async () => {
+    await page.keyboard.press("ArrowLeft");
+    return page.getAttribute(".board", "aria-label");
+  };
+  expect(await page.textContent(".position")).toMatch(/^The end/);
+  expect(await page.getAttribute(".board", "aria-label")).not.toBe(await before());
 });
 
 test("a chess report steps to the illegal move that forfeits", async () => {
@@ -96,13 +119,14 @@ test("a chess report steps to the illegal move that forfeits", async () => {
     openings: "none",
     baseline: true,
   });
-  const page = await report(out);
+  const page = await report([out]);
+  await page.keyboard.press("Home");
   expect(await page.locator(".board text", { hasText: /[♚-♟]/ }).count()).toBe(32);
   expect(await page.textContent(".verdict")).toBe("e2e4 was carried out");
-  expect(await page.textContent(".stages")).toBe("Observeall is wellActe2e4");
+  expect(await page.textContent(".pair .stages")).toBe("Observeall is wellActe2e4");
   await page.keyboard.press("End");
   expect(await page.textContent(".verdict")).toMatch(/^Refused \(illegal_move\): a1a5/);
-  expect(await page.getAttribute(".cross", "y")).toBe("3.5");
+  expect(await page.getAttribute(CROSS, "y")).toBe("3.5");
   expect(await page.textContent("main")).toMatch(/Random100.0%.*Paper, SODA-14B/);
 });
 
@@ -118,59 +142,29 @@ test("markup stays text, an unfinished run reports, and runs are paired", async 
   );
   rmSync(join(one, "summary.json"));
   appendFileSync(join(one, "steps.jsonl"), '{"episode":1,');
-  const page = await report(one, two);
+  const page = await report([one, two]);
+  await page.keyboard.press("Home");
   const text = await page.textContent("main");
   for (const part of [
     markup,
     "<img src=x>.txt",
     "Each run minus <i>one",
-    "is unfinished",
+    "Unfinished: the figures cover only 1 of 2",
     "left out: 1",
   ])
     expect(text).toContain(part);
-  expect(text).toMatch(/10.0 \[-\d/);
+  expect(text).toMatch(/1 paired0.0 \[-\d/);
   expect(await page.locator("img, i").count()).toBe(0);
-});
-
-test("the live page shows the run and stops it, and another page cannot", async () => {
-  const out = scratch();
-  const { output, done, child } = startSoda([
-    "maze",
-    "--model",
-    MAZE_MODEL,
-    "--watch",
-    "--real-time",
-    "--out",
-    out,
-  ]);
-  await eventually(() => expect(output.stderr).toMatch(/Watch it at \S+\n/));
-  const url = /Watch it at (\S+)/.exec(output.stderr)![1];
-
-  const other = await visit(await serve((_, response) => response.end("another site")));
-  const answered = other.waitForResponse(`${url}stop`);
-  await other.evaluate((to) => void fetch(to, { method: "POST", mode: "no-cors" }), `${url}stop`);
-  expect((await answered).status()).toBe(403);
-  expect((await fetch(new URL("/stop", url), { method: "POST" })).status).toBe(403);
-
-  const page = await visit(url);
-  await page.waitForSelector(".live .stages :text('Orient')");
-  const pose = await page.getAttribute(".links", "points");
-  await expect
-    .poll(() => page.getAttribute(".links", "points"), { timeout: 20_000 })
-    .not.toBe(pose);
-  expect(child.exitCode).toBeNull();
-  await page.click("text=Stop the run");
-  expect((await done).status).toBe(130);
-  expect(readJson(out, "summary.json").status).toBe("aborted");
-  expect(output.stderr).toContain("stopped by the live page");
 });
 
 test("a route report draws the network and the route, with names as text", async () => {
   const out = scratch();
   const trips = scratchFile("t.txt", "A -> <img src=x> -> C\nC -> D\n");
-  expect((await soda(["route", trips, "--from", "A", "--to", "C", "--out", out])).status).toBe(0);
-  const page = await report(out);
-  expect(await page.textContent(".verdict")).toBe("A → <img src=x> → C");
-  const count = (mark: string) => page.locator(`[aria-label=${mark}] > *`).count();
-  expect(await Promise.all(["dot", "link", "arrow"].map(count))).toEqual([4, 3, 2]);
+  expect(
+    (await soda(["route", trips, "--from", "A", "--to", "C", "--avoid", "D", "--out", out])).status,
+  ).toBe(0);
+  const page = await report([out]);
+  expect(await page.textContent(".recap")).toContain("AvoidDPathA → <img src=x> → C");
+  const count = (mark: string) => page.locator(`.gallery [aria-label=${mark}] > *`).count();
+  expect(await Promise.all(["dot", "link", "arrow"].map(count))).toEqual([5, 3, 2]);
 });

@@ -1,9 +1,10 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
+import { useBrowser } from "../support/browser.ts";
 import { editRows, readJson, scratch, soda } from "../support/files.ts";
+
+const { report } = useBrowser();
 
 test("a city report draws its maps, opens on a wrong route, and shows the reply as text", async () => {
   const out = scratch();
@@ -17,15 +18,7 @@ test("a city report draws its maps, opens on a wrong route, and shows the reply 
   const side = { linear: fit, mlp: fit };
   const probes = { coordinates: { model: side, control: side } };
   writeFileSync(join(out, "probes.json"), JSON.stringify({ checkpoint: "m", probes }));
-  const { status, stderr } = await soda(["report", out]);
-  expect(status, stderr).toBe(0);
-
-  const browser = await chromium.launch({ executablePath: "/usr/bin/chromium" });
-  onTestFinished(() => browser.close());
-  const page = await browser.newPage();
-  const errors: unknown[] = [];
-  page.on("pageerror", (error) => errors.push(error));
-  await page.goto(pathToFileURL(join(out, "report.html")).href);
+  const page = await report([out]);
   const figure = (title: string) => page.locator("figure", { hasText: title }).first();
   for (const title of ["True map", "Probed map"])
     expect(await figure(title).locator("[aria-label=dot] > *").count()).toBe(128);
@@ -33,8 +26,7 @@ test("a city report draws its maps, opens on a wrong route, and shows the reply 
     50,
   );
   expect(await page.locator("main").innerText()).toContain("0.125 (1.00)");
-  expect(await page.locator(".stages dd").allInnerTexts()).toEqual([reply]);
+  expect(await page.locator(".gallery .stages dd").allInnerTexts()).toEqual([reply]);
   await page.getByLabel("Route", { exact: true }).selectOption({ index: 1 });
-  expect(await page.locator(".stages dt").allInnerTexts()).toEqual(["Given", "Reply"]);
-  expect(errors).toEqual([]);
+  expect(await page.locator(".gallery .stages dt").allInnerTexts()).toEqual(["Given", "Reply"]);
 });

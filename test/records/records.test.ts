@@ -99,7 +99,7 @@ test("exports keep formulas as text, and the official reader reads the MCAP", as
   const folder = await solved("=1+1.txt");
   editRows(folder, "steps.jsonl", { reply: '@SUM(1), "x"\n-2' });
   writeFileSync(join(folder, "steps.jsonl"), '{"episode":1,"st', { flag: "a" });
-  const { status, stderr } = await soda(["export", folder]);
+  const { status, stderr } = await soda(["export", folder, "--paper"]);
   expect(status, stderr).toBe(0);
   const read = (name: string) => readFileSync(join(folder, name), "utf8");
   const rows = (name: string) => parse(read(name), { columns: true, bom: true });
@@ -110,7 +110,10 @@ test("exports keep formulas as text, and the official reader reads the MCAP", as
     "latencyMs.act": expect.stringMatching(/^\d/),
   });
   expect(read("tables.md")).toMatch(
-    /Table 7.*\| 0 +\| 3 +\| solver \| Success \| 8 .*Table 8.*\| 100.00 +\| 8.00 /s,
+    /Table 7.*\| 0 +\| 3 +\| solver \| Success \| 8 .*Table 8.*\| 100.00 \[20.65, 100.00\] +\| 8.00 /s,
+  );
+  expect(read("tables.tex")).toMatch(
+    /\\toprule\n +Model & Success \(\\%\).*Paper, SODA-4B & 90 & /s,
   );
 
   const handle = await open(join(folder, "run.mcap"));

@@ -1,9 +1,10 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { parse } from "csv-parse/sync";
 import { expect, test } from "vitest";
 import { agreementOf } from "../../src/cli/bench/bench.ts";
 import { sweep } from "../../src/index.ts";
-import { meanDifference, rateDifference } from "../../src/records/compare.ts";
+import { meanDifference, rateDifference } from "../../src/records/differences.ts";
 import { readJson, readLines, scratch, scratchFile, soda } from "../support/files.ts";
 
 const FILE = "command: maze\ntrials: 6\nrobot: none\npolicy: [solver, random]\nsize: [3, 4]\n";
@@ -18,18 +19,23 @@ test("a sweep plays the same mazes, survives a stop, and pairs runs that differ 
 
   const { status, stdout } = await soda(["resume", out]);
   expect(status).toBe(0);
-  expect(stdout).toMatch(/\| 3-random-3 +\| 1-solver-3 +\| 6 +\| -\d+\.\d \[/);
+  expect(stdout).toMatch(/\| 3-random-3 +\| 1-solver-3 +\| 6 paired +\| -\d+\.\d \[/);
   const { runs, differences } = readJson(out, "summary.json");
   expect(differences.map(({ key, from, to, pairs }: any) => [key, from, to, pairs])).toEqual([
     ["policy", "1-solver-3", "3-random-3", 6],
     ["policy", "2-solver-4", "4-random-4", 6],
-    ["size", "1-solver-3", "2-solver-4", 6],
-    ["size", "3-random-3", "4-random-4", 6],
+    ["size", "1-solver-3", "2-solver-4", 0],
+    ["size", "3-random-3", "4-random-4", 0],
   ]);
   expect(differences[0].successRate.mean).toBeCloseTo(runs[2].summary.successRate - 1);
   const starts = (name: string) =>
     readLines(join(out, name), "steps.jsonl").flatMap(({ step, state }) => (step ? [] : state));
   expect(starts("4-random-4")).toEqual(starts("2-solver-4"));
+
+  expect((await soda(["export", out, "--format", "csv"])).status).toBe(0);
+  const rows = parse(readFileSync(join(out, "episodes.csv")), { columns: true, bom: true });
+  expect(rows.filter(({ outcome }: any) => outcome !== "aborted")).toHaveLength(24);
+  expect(rows.at(-1)).toMatchObject({ run: "4-random-4", policy: "random", seed: "0", size: "4" });
 });
 
 test("a launch file's switch is not undone by the flag's default", async () => {

@@ -4,22 +4,10 @@ import { FileHandleWritable } from "@mcap/nodejs";
 import { stepMs } from "../../core/rows.ts";
 import { readEpisodes } from "../read-episodes.ts";
 import type { OpenRun } from "../stored-task.ts";
+import { schemaOf } from "./json-schema.ts";
 import type { Scene, Stamp } from "./scene.ts";
 
 const encode = (value: unknown): Uint8Array => new TextEncoder().encode(JSON.stringify(value));
-
-/** The JSON Schema that a value fits. Foxglove needs one to list a message's fields. */
-function schemaOf(value: unknown): object {
-  if (Array.isArray(value))
-    return { type: "array", items: value.length > 0 ? schemaOf(value[0]) : { type: "object" } };
-  if (typeof value !== "object" || value === null)
-    return { type: value === null ? "string" : typeof value };
-  const fields = Object.entries(value).filter(([, field]) => field !== undefined);
-  return {
-    type: "object",
-    properties: Object.fromEntries(fields.map(([key, field]) => [key, schemaOf(field)])),
-  };
-}
 
 /** Episodes are laid end to end from the run's start, each step taking its latency and its motion. */
 export async function writeMcap({ folder, run, task }: OpenRun, file: string): Promise<void> {

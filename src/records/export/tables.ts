@@ -1,4 +1,4 @@
-/** Runs as the rows of Markdown tables: each task's own tables, or else one of the usual figures. */
+/** Runs as the rows of tables: each task's own tables, or else one of the usual figures. */
 
 import { at } from "../../core/errors.ts";
 import type { Table } from "../../core/picture.ts";
@@ -35,20 +35,34 @@ function playerOf({ run: { model, settings } }: OpenRun): string {
   return [model.name, settings.guard ?? [], policy].flat().join(", ");
 }
 
-export async function paperTables(runs: readonly OpenRun[]): Promise<string> {
+export const asMarkdown = ({ title, head, rows, note }: Table): string =>
+  [`## ${title}`, markdownTable(head, rows), note ?? []].flat().join("\n\n");
+
+const PAPER_NOTE =
+  "The paper's rows come from other models, items and hardware, and have no intervals.";
+
+export async function paperTables(runs: readonly OpenRun[], withPaper: boolean): Promise<Table[]> {
   const byTask = new Map<string, { task: StoredTask; rows: TableRun[] }>();
   for (const open of runs) {
     const group = byTask.get(open.run.command) ?? { task: open.task, rows: [] };
     byTask.set(open.run.command, group);
+    const summary = await recount(open);
+    const { status, scoredEpisodes, plannedEpisodes } = summary;
+    const name = runs.length > 1 ? `${playerOf(open)} (${open.name})` : playerOf(open);
     group.rows.push({
-      name: runs.length > 1 ? `${playerOf(open)} (${open.name})` : playerOf(open),
-      summary: await recount(open),
+      name: status === "finished" ? name : `${name}, only ${scoredEpisodes} of ${plannedEpisodes}`,
+      summary,
       episodes: () => readEpisodes(open.folder),
     });
   }
-  let text = "";
+  const tables: Table[] = [];
   for (const { task, rows: players } of byTask.values())
-    for (const { title, head, rows } of await (task.tables ?? usualTable)(players))
-      if (rows.length > 0) text += `## ${title}\n\n${markdownTable(head, rows)}\n\n`;
-  return text;
+    tables.push(...(await (task.tables ?? usualTable)(players)));
+  return tables
+    .filter(({ rows }) => rows.length > 0)
+    .map(({ paperRows, ...table }) =>
+      withPaper && paperRows
+        ? { ...table, rows: [...table.rows, ...paperRows], note: PAPER_NOTE }
+        : table,
+    );
 }

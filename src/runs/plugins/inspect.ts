@@ -35,6 +35,7 @@ const picture = z.strictObject({
   trail: square.optional(),
   label: z.string().optional(),
   caption: z.string().optional(),
+  isWrong: z.boolean().optional(),
 });
 const messages = z
   .array(z.object({ role: z.enum(["system", "user", "assistant"]), content: z.string() }))

@@ -9,6 +9,7 @@ import type { StepRecord } from "../../core/rows.ts";
 import type { Origin } from "../../io/fields.ts";
 import { type Figure, summaryFigures } from "../../records/figures.ts";
 import type { PluginInfo, RunFile, RunSummary } from "../../records/format.ts";
+import type { StoredEpisode } from "../../records/read-episodes.ts";
 import { holdsRun, readStoredRun } from "../../records/run-files.ts";
 import type { OpenRun, StoredRules, StoredTask } from "../../records/stored-task.ts";
 import type { CommonSettings } from "../settings.ts";
@@ -62,6 +63,38 @@ export function pictureIn(
   return task.picture?.(state, step) ?? (task.draw && { text: task.draw(state) });
 }
 
+/** The picture of a state that no stored step has observed: the one in flight, or the last. */
+export function pictureBetweenSteps(
+  task: AnyRulesTask,
+  state: unknown,
+  place: Pick<StepRecord, "episode" | "step"> & { readonly action?: string | null | undefined },
+): Picture | undefined {
+  const latencyMs = { observe: 0, orient: 0, decide: 0, act: 0 };
+  const blank = { state: {}, prompt: [], reply: "", latencyMs };
+  try {
+    return pictureIn(task, state, { ...blank, ...place, action: place.action ?? null });
+  } catch {
+    // A task need not be able to draw a state that has ended.
+    return undefined;
+  }
+}
+
+function lastPicture(
+  task: AnyRulesTask,
+  { world, ...rules }: StoredRules,
+  whole: StoredEpisode,
+): Picture | undefined {
+  const last = whole.steps.at(-1);
+  if (!last || last.action === null) return undefined;
+  const state = rules.stateAt(whole, last);
+  const { action } = world.parse(`Act: ${last.action}`, state);
+  if (action === undefined) return undefined;
+  const place = { episode: whole.episode, step: whole.steps.length };
+  const picture = pictureBetweenSteps(task, world.apply(state, action), place);
+  // Once a question is answered, there is nothing more to show.
+  return picture?.isWrong === undefined ? picture : undefined;
+}
+
 function pluginNotices(run: Run, task: AnyTask | undefined, registry: Registry): string[] {
   if (!task)
     return [
@@ -92,6 +125,14 @@ function storedTask(run: Run, folder: string, registry: Registry): StoredTask {
         step.picture ?? (loop && rules && pictureIn(loop, rules.stateAt(episode, step), step));
       return drawn ?? { text: JSON.stringify(step.state, null, 1) };
     },
+    recapOf(episode) {
+      const { lines = [], picture } = task?.recap?.(episode, run) ?? {};
+      // An episode that ended on a refusal ends on that step's own picture.
+      if (episode.steps.at(-1)?.action === null) return { lines };
+      return { lines, picture: picture ?? (loop && rules && lastPicture(loop, rules, episode)) };
+    },
+    openCell: async () => task?.cell?.(run),
+    headline: (summary) => task?.headline?.(summary) ?? [],
     openScorer: async () => task?.scorer?.(run, folder),
     figures: (summary) => figuresOf(task, summary),
     panels: async (summary, sample) =>

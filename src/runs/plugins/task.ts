@@ -3,7 +3,7 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import type { Answer, Message } from "../../core/contracts.ts";
 import type { Ending, Outcome, Rejection } from "../../core/outcomes.ts";
-import type { Panel, Picture, Table } from "../../core/picture.ts";
+import type { Panel, Picture, Recap, Table } from "../../core/picture.ts";
 import { Random } from "../../core/random.ts";
 import type { StepRecord } from "../../core/rows.ts";
 import type { Rows } from "../../io/write-rows.ts";
@@ -12,7 +12,14 @@ import type { Scene, Timeline } from "../../records/export/scene.ts";
 import type { Figure } from "../../records/figures.ts";
 import type { RunFile, RunSummary } from "../../records/format.ts";
 import type { StoredEpisode } from "../../records/read-episodes.ts";
-import type { Audit, Corrector, Replay, Scorer, TableRun } from "../../records/stored-task.ts";
+import type {
+  Audit,
+  Corrector,
+  Replay,
+  Scorer,
+  StoredCell,
+  TableRun,
+} from "../../records/stored-task.ts";
 import type { RigDriver } from "../../robot/rig.ts";
 import type { Robot } from "../../robot/robot.ts";
 import type { Furnishing } from "../../robot/robot-file.ts";
@@ -154,13 +161,17 @@ export interface TaskBase<Own, Given> {
   scorer?(run: RunFile<Own & CommonSettings>, folder: string): Scorer | Promise<Scorer>;
   /** The task's own lines in the printed summary and on the report. */
   summarize?(summary: RunSummary): Figure[];
-  /** Those of its lines that a sweep's table shows for each run. */
+  /** Those of its lines that the report leads with, and that a sweep's table shows for each run. */
   headline?(summary: RunSummary): Figure[];
   /** What its success rate is called there. */
   successLabel?(summary: RunSummary): string | undefined;
   /** What is printed in place of the whole summary, where a run is one answer. */
   answer?(summary: RunSummary): string | undefined;
   report?(request: ReportRequest<Own & CommonSettings>): Panel[] | Promise<Panel[]>;
+  /** Lines about one episode for the report, and its last picture where the rules alone cannot give it. */
+  recap?(episode: StoredEpisode, run: RunFile<Own & CommonSettings>): Recap;
+  /** Undefined for a run with no arm. */
+  cell?(run: RunFile<Own & CommonSettings>): Promise<StoredCell | undefined>;
   /** In place of the usual table of `soda export`. */
   tables?(runs: readonly TableRun[]): Table[] | Promise<Table[]>;
   scene?(

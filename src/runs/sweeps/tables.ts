@@ -1,7 +1,12 @@
 /** A sweep's summary in words. */
 import { markdownTable } from "../../io/markdown.ts";
 import { type AccuracyScore, accuracyTable } from "../../records/accuracy.ts";
-import { COMPARISON_HEADINGS, comparisonCells, differenceFigure } from "../../records/compare.ts";
+import {
+  COMPARISON_HEADINGS,
+  COMPARISON_NOTE,
+  comparisonCells,
+  differenceFigure,
+} from "../../records/compare.ts";
 import { meanFigure, ownFigures, rateFigure } from "../../records/figures.ts";
 import type { RunSummary } from "../../records/format.ts";
 import { successOf } from "../../records/tally.ts";
@@ -39,7 +44,7 @@ export function sweepTables(sweep: SweepSummary, task: AnyTask): string {
   const contrasts = differences.map((row) => [row.to, row.from, ...comparisonCells(row)]);
   return [
     markdownTable(["Run", "Success", ...labels, "Step latency"], scores),
-    "Differences, paired by episode. Brackets are 95% intervals.",
+    `Differences. ${COMPARISON_NOTE}`,
     markdownTable(["Run", "Minus", ...COMPARISON_HEADINGS], contrasts),
     ...accuracyGains(sweep),
     `Sweep folder: ${folder}`,

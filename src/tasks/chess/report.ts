@@ -1,5 +1,5 @@
 import type { Table } from "../../core/picture.ts";
-import { fixed, meanFigure, rateFigure } from "../../records/figures.ts";
+import { fixed, meanCell, meanFigure, rateCell, rateFigure } from "../../records/figures.ts";
 import type { RunSummary } from "../../records/format.ts";
 import type { TableRun } from "../../records/stored-task.ts";
 import { successOf } from "../../records/tally.ts";
@@ -7,12 +7,13 @@ import type { ReportRequest } from "../../runs/plugins/task.ts";
 import type { ChessScore } from "./score.ts";
 import type { ChessSettings } from "./settings.ts";
 
+/** The SODA paper's table 4: percent completed, and mean legal moves. */
 const PAPER = [
-  ["Paper, Qwen3-4B", "4%", "10.50 moves"],
-  ["Paper, o3", "27%", "24.10 moves"],
-  ["Paper, SODA-4B", "86%", "14.87 moves"],
-  ["Paper, SODA-14B", "94%", "16.01 moves"],
-];
+  ["Paper, Qwen3-4B", "4", "10.50"],
+  ["Paper, o3", "27", "24.10"],
+  ["Paper, SODA-4B", "86", "14.87"],
+  ["Paper, SODA-14B", "94", "16.01"],
+] as const;
 
 export function chessBaselines({ run, summary: given }: ReportRequest<ChessSettings>): Table[] {
   const forPuzzles = run.settings.puzzles !== undefined;
@@ -33,7 +34,9 @@ export function chessBaselines({ run, summary: given }: ReportRequest<ChessSetti
       rows: [
         row("This run", summary),
         ...(random ? [row("Random", random)] : []),
-        ...(isPapers ? PAPER : []),
+        ...(isPapers
+          ? PAPER.map(([name, done, moves]) => [name, `${done}%`, `${moves} moves`])
+          : []),
       ],
       note: `To see the engine as a baseline, report this run together with one under --policy solver.${isPapers ? differences : ""}`,
     },
@@ -44,8 +47,8 @@ export function chessBaselines({ run, summary: given }: ReportRequest<ChessSetti
 export function chessTables(runs: readonly TableRun[]): Table[] {
   const rows = runs.flatMap(({ name, summary }) => {
     const { match, legalMoves } = summary as RunSummary & ChessScore;
-    const moves = [fixed(legalMoves.max, 0), fixed(legalMoves.min, 0), fixed(legalMoves.mean, 2)];
-    return match ? [[name, ...moves, fixed(summary.successRate, 2, 100)]] : [];
+    const moves = [fixed(legalMoves.max, 0), fixed(legalMoves.min, 0), meanCell(legalMoves)];
+    return match ? [[name, ...moves, rateCell(successOf(summary))]] : [];
   });
   const head = [
     "Model",
@@ -54,5 +57,6 @@ export function chessTables(runs: readonly TableRun[]): Table[] {
     "Mean legal moves",
     "Completion (%)",
   ];
-  return [{ title: "Table 4: chess", head, rows }];
+  const paperRows = PAPER.map(([name, done, moves]) => [name, "-", "-", moves, done]);
+  return [{ title: "Table 4: chess, with 95% intervals", head, rows, paperRows }];
 }

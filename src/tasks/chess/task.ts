@@ -3,7 +3,7 @@ import type { RunSummary } from "../../records/format.ts";
 import { defineTask } from "../../runs/plugins/task.ts";
 import { chessFigures } from "./figures.ts";
 import { BUNDLED_MODEL } from "./model.ts";
-import { chessPicture } from "./picture.ts";
+import { chessPicture, chessRecap } from "./picture.ts";
 import { chessReplay, chessStateOf } from "./replay.ts";
 import { chessBaselines, chessTables } from "./report.ts";
 import { START_FEN } from "./rules/board.ts";
@@ -43,6 +43,8 @@ export const chessTask = defineTask<
   stepLimit: () => Infinity,
   regretUnit: "centipawns",
   picture: chessPicture,
+  recap: chessRecap,
+  cell: async (run) => (await import("./arm/cell.ts")).chessCell(run),
   scorer: ({ settings }) => new ChessScorer(settings.puzzles !== undefined),
   summarize: (summary: RunSummary & ChessScore) => chessFigures(summary),
   successLabel: ({ match }: RunSummary & ChessScore) => match && "Completion",

@@ -96,7 +96,7 @@ export function routeGallery({ city, steps }: CityRecord, navigator: Navigator):
     rows,
     options: { ...XY, ...options },
   });
-  const choiceOf = (step: Asked): Choice & { isRight: boolean } => {
+  const choiceOf = (step: Asked): Choice & { rank: number } => {
     const { pair, prefill = "", reply, perturbation } = step;
     const [before, legs] = [parseLegs(prefill), parseLegs(reply)];
     const from = endOf(pair[0], before);
@@ -106,7 +106,7 @@ export function routeGallery({ city, steps }: CityRecord, navigator: Navigator):
     const taken = waypoints(perturbation ? from : impliedStart(city, legs, from), legs);
     return {
       title: `${pair[0].name} to ${pair[1].name}${detour}: ${isRight ? "shortest" : "wrong"}`,
-      isRight,
+      rank: 2 * Number(isRight) + Number(Boolean(perturbation)),
       marks: [
         line(waypoints(from, truth), {
           stroke: "var(--green)",
@@ -134,13 +134,13 @@ export function routeGallery({ city, steps }: CityRecord, navigator: Navigator):
   };
   return {
     title: "Routes",
-    note: "The wide band is the quickest route, and the arrow the reply. Dashes lead up to the end of a detour. Wrong routes are listed first.",
+    note: "The wide band is the quickest route, and the arrow the reply. Dashes lead up to the end of a detour. Wrong test routes are listed first, then wrong detours.",
     charts: [map(city, "Roads", [roadMark(city)])],
     choices: steps
       .filter(({ question }) => question === "route" || question === "detour")
-      .slice(0, LISTED_ROUTES)
       .map(choiceOf)
-      .sort((a, b) => Number(a.isRight) - Number(b.isRight)),
+      .sort((a, b) => a.rank - b.rank)
+      .slice(0, LISTED_ROUTES),
   };
 }
 
@@ -155,12 +155,16 @@ export function turnGallery({ city, split, steps }: CityRecord, navigator: Navig
     // In steps, since the legend of a smooth scale is an image, which the page may not load.
     const most = Math.max(...counts);
     const domain = [...new Set([0.02, 0.1, 0.25, 0.5].map((share) => 1 + Math.ceil(share * most)))];
+    // More turns stand out more from the page, whether it is light or dark.
+    const range = [0, ...domain].map(
+      (_, i) => `color-mix(in srgb, var(--blue) ${20 + (80 * i) / domain.length}%, var(--page))`,
+    );
     return map(
       city,
       title,
       [{ kind: "rect", rows, options: { ...ENDS, fill: "turns", title: "turns" } }],
       {
-        color: { type: "threshold", domain, scheme: "blues", legend: true, label: "Turns" },
+        color: { type: "threshold", domain, range, legend: true, label: "Turns" },
       },
     );
   };

@@ -1,6 +1,6 @@
 import type { Picture, Shape, Table } from "../../core/picture.ts";
 import type { StepRecord } from "../../core/rows.ts";
-import { type Figure, fixed, meanFigure, rateFigure } from "../../records/figures.ts";
+import { type Figure, meanCell, meanFigure, rateCell, rateFigure } from "../../records/figures.ts";
 import type { RunSummary } from "../../records/format.ts";
 import type { TableRun } from "../../records/stored-task.ts";
 import { goalShapes } from "../maze/picture.ts";
@@ -59,14 +59,14 @@ export function controlTables(runs: readonly TableRun[]): Table[] {
     Object.entries((summary as RunSummary & ControlScore).tasks).map(([category, score]) => [
       name,
       category,
-      fixed(score.success.rate, 2, 100),
-      fixed(score.steps.mean, 2),
-      fixed(score.teacherSteps.mean, 2),
+      rateCell(score.success),
+      meanCell(score.steps),
+      meanCell(score.teacherSteps),
     ]),
   );
   return [
     {
-      title: "Control tasks",
+      title: "Control tasks, with 95% intervals",
       head: ["Model", "Task", "Success (%)", "Mean steps", "Teacher's mean steps"],
       rows,
     },

@@ -5,7 +5,7 @@ import { randomPolicy } from "../../core/policies/baselines.ts";
 import { Random } from "../../core/random.ts";
 import { stepMs } from "../../core/rows.ts";
 import { VirtualBody } from "../../core/virtual-body.ts";
-import { fixed, meanFigure, rateFigure, seconds } from "../../records/figures.ts";
+import { meanCell, meanFigure, rateCell, rateFigure, seconds } from "../../records/figures.ts";
 import type { RunSummary } from "../../records/format.ts";
 import type { StoredEpisode } from "../../records/read-episodes.ts";
 import { rateOf, Sample } from "../../records/statistics.ts";
@@ -16,6 +16,12 @@ import { stepsToGo } from "./rules/solver.ts";
 import { mazeStateOf, mazeWorld } from "./rules/world.ts";
 import type { MazeScore } from "./score.ts";
 import { type MazeSettings, stepLimit } from "./settings.ts";
+
+/** The SODA paper's table 8: percent solved, steps, and seconds a step. */
+const PAPER = [
+  ["Paper, Qwen-4B", 35, 6.4, 7.5],
+  ["Paper, SODA-4B", 90, 7.6, 9.1],
+] as const;
 
 /** Plays what `--policy random` would have, and asks the solver, on the recorded mazes. */
 async function baselines(
@@ -67,10 +73,12 @@ export async function mazeBaselines({
     meanFigure(summary.pathLength, "steps"),
     meanFigure(summary.stepLatencyMs, "ms"),
   ];
-  const paper = [
-    ["Paper, Qwen-4B", "35%", "6.4 steps", "7,500 ms"],
-    ["Paper, SODA-4B", "90%", "7.6 steps", "9,100 ms"],
-  ];
+  const paper = PAPER.map(([name, solved, steps, latencyS]) => [
+    name,
+    `${solved}%`,
+    `${steps} steps`,
+    `${latencyS * 1000} ms`,
+  ]);
   const differences = ` The paper's figures (its table 8) come from 4B models on a real arm under the strict guard, on mazes of its own with 2 to 5 obstacles. This run used ${summary.model ?? `the ${summary.policy} policy`} on ${Object.keys(summary.bodies).join(" and ")} under the ${summary.guard} guard, on other mazes and hardware.`;
   return [
     {
@@ -101,9 +109,9 @@ export async function mazeTables(runs: readonly TableRun[]): Promise<Table[]> {
     }
   const means = runs.map(({ name, summary }) => [
     name,
-    fixed(summary.successRate, 2, 100),
-    fixed((summary as RunSummary & MazeScore).pathLength.mean, 2),
-    seconds(summary.stepLatencyMs.mean),
+    rateCell(successOf(summary)),
+    meanCell((summary as RunSummary & MazeScore).pathLength),
+    meanCell(summary.stepLatencyMs, seconds),
   ]);
   const latency = "Mean step latency (s)";
   return [
@@ -113,9 +121,10 @@ export async function mazeTables(runs: readonly TableRun[]): Promise<Table[]> {
       rows: trials,
     },
     {
-      title: "Table 8: mazes",
+      title: "Table 8: mazes, with 95% intervals",
       head: ["Model", "Success (%)", "Mean path length", latency],
       rows: means,
+      paperRows: PAPER.map((row) => row.map(String)),
     },
   ];
 }

@@ -36,6 +36,7 @@ export const mazeTask = defineTask<
   summarize: (summary: RunSummary & MazeScore) => mazeFigures(summary),
   report: async (request) => (await import("./report.ts")).mazeBaselines(request),
   tables: async (runs) => (await import("./report.ts")).mazeTables(runs),
+  cell: async (run) => (await import("./arm/cell.ts")).mazeCell(run),
   scene: async (...given) => (await import("./arm/recording.ts")).armRecording(...given),
   furnishing: async () => (await import("./arm/table.ts")).MAZE_TABLE,
   // With perception the world may change between steps.

@@ -42,6 +42,13 @@ export async function readAnswers(folder: string): Promise<RouteAnswer[]> {
   return answers;
 }
 
+/** A mean of shares is at most 1, and so is its interval. */
+function ofShares(sample: Sample): SampleSummary {
+  const summary = sample.summary();
+  const { ci95 } = summary;
+  return { ...summary, ci95: ci95 && [ci95[0], Math.min(1, ci95[1])] };
+}
+
 /** A run of one query has that query's answer in its summary. */
 export function routeScorer(isOneQuery: boolean): Scorer<RouteAnswer, RouteScore> {
   const [seen, all, traversability, tokens] = [
@@ -66,9 +73,9 @@ export function routeScorer(isOneQuery: boolean): Scorer<RouteAnswer, RouteScore
     },
     result: () => ({
       ...only,
-      f1: seen.summary(),
-      f1AllPairs: all.summary(),
-      traversability: traversability.summary(),
+      f1: ofShares(seen),
+      f1AllPairs: ofShares(all),
+      traversability: ofShares(traversability),
       tokensPerQuery: tokens.summary(),
       ...totals,
     }),

@@ -9,7 +9,7 @@ import {
   routeScorer,
 } from "./answers.ts";
 import { ROUTE_PROMPT_VERSION } from "./model-agents.ts";
-import { routeGallery } from "./report.ts";
+import { routeGallery, routeRecap } from "./report.ts";
 import { routeSettings, tripDataSettings } from "./settings.ts";
 
 async function* tripLines(settings: z.output<typeof tripDataSettings>): AsyncGenerator<string> {
@@ -34,6 +34,7 @@ export const routeTask: Study<z.output<typeof routeSettings>, z.input<typeof rou
     routeFigures(summary).filter(([label]) => label === "F1"),
   successLabel: () => "Path found",
   answer: answerInWords,
+  recap: routeRecap,
   report: async ({ folder }) => [await routeGallery(folder)],
   data: {
     name: "trips",

@@ -1,14 +1,9 @@
 import type { z } from "zod";
-import {
-  type AccuracyScore,
-  AccuracyScorer,
-  accuracyFigures,
-  accuracyTables,
-} from "../../records/accuracy.ts";
+import { type AccuracyScore, AccuracyScorer } from "../../records/accuracy.ts";
 import type { RunSummary } from "../../records/format.ts";
 import { defineTask } from "../../runs/plugins/task.ts";
 import { spodReplay, spodStateOf } from "./marks.ts";
-import { besidePaper, spodPicture } from "./report.ts";
+import { besidePaper, spodFigures, spodHeadline, spodPicture, spodTables } from "./report.ts";
 import { SPOD_CATEGORIES } from "./rules/names.ts";
 import { type SpodAction, type SpodState, spodWorld, turnOf } from "./rules/world.ts";
 import { spodDataSettings, spodSettings } from "./settings.ts";
@@ -32,9 +27,10 @@ export const spodTask = defineTask<
   regretUnit: "marks",
   picture: spodPicture,
   scorer: () => new AccuracyScorer(SPOD_CATEGORIES),
-  summarize: (summary: RunSummary & AccuracyScore) => accuracyFigures(summary),
+  summarize: (summary: RunSummary & AccuracyScore) => spodFigures(summary),
+  headline: (summary: RunSummary & AccuracyScore) => spodHeadline(summary),
   report: ({ summary }) => [besidePaper(summary as RunSummary & AccuracyScore)],
-  tables: (runs) => accuracyTables("Table 2: SPOD-Bench regenerated", runs),
+  tables: spodTables,
   replay: () => spodReplay,
   data: {
     description: "write SPOD examples with gold OODA chains as chat JSONL",

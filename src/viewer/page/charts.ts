@@ -1,22 +1,23 @@
+/** A run's own charts. Every mark is a link to its steps. */
 import {
   barX,
-  binX,
   dot,
   type PlotOptions,
   plot,
-  rectY,
+  rect,
   ruleY,
   type ScaleOptions,
   text,
 } from "@observablehq/plot";
-import type { RunView } from "../view.ts";
-import { html, note } from "./dom.ts";
+import type { RunView, Timed } from "../view.ts";
+import { fitted, html, note } from "./dom.ts";
+import { here, linkTo } from "./place.ts";
 
-const BINS = 40;
+const fill = "var(--blue)";
 
 function chart(title: string, options: PlotOptions): HTMLElement {
   const drawn = plot({
-    width: 440,
+    width: fitted(440),
     height: 220,
     marginLeft: 48,
     style: { fontSize: "12px" },
@@ -24,64 +25,96 @@ function chart(title: string, options: PlotOptions): HTMLElement {
     marginTop: 26,
     ...options,
   });
+  // There are thousands of dots, and the keys reach each step through the list.
+  for (const link of drawn.querySelectorAll("[aria-label=dot] a"))
+    link.setAttribute("tabindex", "-1");
   return html("figure", {}, html("figcaption", {}, title), drawn);
 }
 
-export function charts({ outcomes, points, stride }: RunView): HTMLElement {
-  const fill = "var(--blue)";
-  const times = points.map(({ ms }) => Math.max(0.001, ms));
-  const [least, most] = [Math.min(...times), Math.max(...times)];
-  // One slow step must not squeeze all the others into a single bar.
-  const type = most > 20 * least ? "log" : "linear";
-  const edges = Array.from({ length: BINS + 1 }, (_, i) =>
-    type === "log" ? least * (most / least) ** (i / BINS) : least + ((most - least) * i) / BINS,
-  );
+const linkToStep = ({ episode, step }: Timed): string => linkTo({ run: here().run, episode, step });
+const stepInWords = ({ episode, step, ms }: Timed): string =>
+  `episode ${episode}, step ${step}: ${ms} ms`;
+
+function outcomeChart(outcomes: RunView["outcomes"]): HTMLElement {
+  const href = ({ outcome }: { outcome: string }): string =>
+    linkTo({ run: here().run, filter: outcome });
+  const bars = { x: "count", y: "outcome", href };
+  return chart("Outcomes", {
+    height: 50 + 34 * outcomes.length,
+    marginLeft: 110,
+    marginRight: 50,
+    x: { axis: null },
+    y: { label: null, tickSize: 0 },
+    marks: [
+      barX(outcomes, {
+        ...bars,
+        sort: { y: "-x" },
+        fill: ({ failed }) => (failed ? "var(--red)" : fill),
+      }),
+      text(outcomes, { ...bars, text: "count", dx: 6, textAnchor: "start" }),
+    ],
+  });
+}
+
+export function charts({ outcomes, latencies }: RunView): HTMLElement | undefined {
+  const { points, stride, bins, scale: type } = latencies;
+  if (outcomes.length + points.length === 0) return undefined;
   const overSteps = (title: string, y: string, scale: ScaleOptions): HTMLElement =>
     chart(title, {
-      x: { label: "Step of the run" },
+      x: { label: "Step of the run", ticks: 5 },
       y: { ...scale, grid: true },
-      marks: [dot(points, { x: "step", y, r: 1.6, fill, fillOpacity: 0.5 })],
+      marks: [
+        dot(points, {
+          x: "index",
+          y,
+          r: 2.4,
+          fill,
+          fillOpacity: 0.5,
+          href: linkToStep,
+          title: stepInWords,
+        }),
+      ],
     });
-  const bars = { x: "count", y: "outcome" };
   const figures = [
-    outcomes.length > 0 &&
-      chart("Outcomes", {
-        height: 50 + 34 * outcomes.length,
-        marginLeft: 130,
-        marginRight: 50,
-        x: { axis: null },
-        y: { label: null, tickSize: 0 },
-        marks: [
-          barX(outcomes, {
-            ...bars,
-            sort: { y: "-x" },
-            fill: ({ failed }) => (failed ? "var(--red)" : fill),
-          }),
-          text(outcomes, { ...bars, text: "count", dx: 6, textAnchor: "start" }),
-        ],
-      }),
+    outcomes.length > 0 && outcomeChart(outcomes),
     points.length > 0 &&
       chart("Step latency", {
-        x: { label: "ms", type },
+        x: { label: "ms", type, ticks: 5, tickFormat: ",~g" },
         y: { label: "Steps", grid: true },
         marks: [
-          rectY(points, { ...binX({ y: "count" }, { x: "ms", thresholds: edges }), fill }),
-          ruleY([0]),
+          rect(bins, {
+            x1: "fromMs",
+            x2: "toMs",
+            y1: 0,
+            y2: "count",
+            fill,
+            // A bar of one step among thousands would be too thin to see.
+            stroke: fill,
+            strokeWidth: 2,
+            href: ({ slowest }) => linkToStep(slowest),
+            title: ({ count, slowest }) => `${count} here; the slowest is ${stepInWords(slowest)}`,
+          }),
+          ruleY([0], { strokeOpacity: 0.3, pointerEvents: "none" }),
         ],
       }),
     points.length > 0 &&
-      overSteps("Timeline", "ms", { label: "ms", type, zero: type === "linear" }),
+      overSteps("Timeline", "ms", {
+        label: "ms",
+        type,
+        tickFormat: ",~g",
+        zero: type === "linear",
+      }),
     points.some(({ tokensPerS }) => tokensPerS) &&
       overSteps("Reply tokens per second of deciding", "tokensPerS", {
         label: "tokens/s",
         zero: true,
       }),
   ];
+  const thinned = ` The dots are one step in ${stride}, and the slowest; the bars and the table cover every step.`;
   return html(
     "section",
     {},
     html("div", { class: "charts" }, ...figures),
-    stride > 1 &&
-      note(`The latency charts show one step in ${stride}. The table covers every step.`),
+    note(`Click a bar or a dot to see its steps.${stride > 1 ? thinned : ""}`),
   );
 }

@@ -1,4 +1,5 @@
 import type { Table } from "../../core/picture.ts";
+import type { Line } from "../view.ts";
 
 export type Child = Node | string | false | undefined;
 type Attributes = Readonly<Record<string, string | number>>;
@@ -45,3 +46,30 @@ export function tableSection({ title, head, rows, note: text }: Table): HTMLElem
     note(text),
   );
 }
+
+/** Leaves equal text alone, and adds to text that has only grown, so that a selection survives. */
+export function setText(element: Element, text: string): void {
+  const node = element.firstChild;
+  if (node instanceof Text && text.startsWith(node.data)) {
+    if (text !== node.data) node.appendData(text.slice(node.length));
+  } else element.textContent = text;
+}
+
+/** The focus passes to the new element that has the same `data-key` as the old one. */
+export function refill(parent: Element, ...children: Child[]): void {
+  const focused = document.activeElement;
+  const key = parent.contains(focused) ? focused?.getAttribute("data-key") : undefined;
+  parent.replaceChildren(...children.filter((child) => child !== false && child !== undefined));
+  if (key) parent.querySelector<HTMLElement>(`[data-key="${key}"]`)?.focus({ preventScroll: true });
+}
+
+export const definitions = (name: string, lines: readonly Line[]): HTMLElement =>
+  html(
+    "dl",
+    { class: name },
+    ...lines.flatMap(([label, value]) => [html("dt", {}, label), html("dd", {}, value)]),
+  );
+
+/** Charts are laid out at the size that they are shown, or their labels would shrink. */
+export const fitted = (width: number): number =>
+  Math.min(width, document.documentElement.clientWidth - 32);

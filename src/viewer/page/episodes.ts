@@ -1,6 +1,6 @@
 import type { EpisodeRow, RunView } from "../view.ts";
-import { button, html } from "./dom.ts";
-import { Player } from "./player.ts";
+import { button, html, refill, setText } from "./dom.ts";
+import { go, here } from "./place.ts";
 
 const PAGE = 12;
 const COLUMNS = {
@@ -12,9 +12,16 @@ const COLUMNS = {
 } as const;
 type Column = keyof typeof COLUMNS;
 
-/** The list of episodes, with the player above it. */
+const plain = (text: string): string => text.toLowerCase().replaceAll("_", " ");
+
+function matches({ episode, outcome, detail }: EpisodeRow, wanted: string): boolean {
+  if (/^\d+$/.test(wanted)) return episode === Number(wanted);
+  const words = plain(`${outcome} ${detail}`);
+  return wanted.split(" ").every((word) => words.includes(word));
+}
+
+/** The list of episodes. Its page turns when the reader moves, and never because a run has grown. */
 export class Episodes {
-  readonly player = new Player();
   readonly #table = html("div", { class: "scroll" });
   readonly #count = html("span", { class: "note" });
   readonly #filter = html("input", {
@@ -30,8 +37,8 @@ export class Episodes {
       "div",
       { class: "controls" },
       this.#filter,
-      button("Previous", () => this.move(-PAGE)),
-      button("Next", () => this.move(PAGE)),
+      button("Previous", () => this.#turn(-1)),
+      button("Next", () => this.#turn(1)),
       this.#count,
     ),
     this.#table,
@@ -40,84 +47,94 @@ export class Episodes {
   /** The other runs, whose outcomes stand beside this one's. */
   #others: { name: string; outcomes: Map<number, string> }[] = [];
   #rows: EpisodeRow[] = [];
-  #chosen: number | undefined;
-  /** The episode in the player, which a refresh of the list must not wind back. */
-  #opened: number | undefined;
+  #listed: string | undefined;
+  #page = 0;
   #order: { column: Column; sign: number } | undefined;
+  /** The episode that the address names, or else the first of the list. */
+  chosen: EpisodeRow | undefined;
 
   constructor() {
-    this.#filter.addEventListener("input", () => this.#list());
+    this.#filter.addEventListener("input", () =>
+      go({ filter: this.#filter.value, episode: undefined, step: undefined }),
+    );
   }
 
-  show(run: RunView, others: readonly RunView[]): void {
-    if (run.name !== this.#run?.name || others.length > 0) this.#opened = undefined;
+  setRun(run: RunView, others: readonly RunView[]): void {
     this.#run = run;
     this.#others = others.map(({ name, rows }) => ({
       name,
       outcomes: new Map(rows.map(({ episode, outcome }) => [episode, outcome])),
     }));
-    this.#list();
+    this.#listed = undefined;
+  }
+
+  show(hasMoved: boolean): void {
+    const { filter = "", episode } = here();
+    if (this.#filter.value !== filter) this.#filter.value = filter;
+    if (this.#listed !== filter) this.#list(filter);
+    this.chosen = this.#run?.rows.find((row) => row.episode === episode) ?? this.#rows[0];
+    if (hasMoved) this.#page = Math.floor(this.#chosenIndex() / PAGE);
+    this.#turn(0);
   }
 
   move(by: number): void {
-    const from = Math.max(
-      0,
-      this.#rows.findIndex(({ episode }) => episode === this.#chosen),
-    );
-    const index = Math.max(0, Math.min(this.#rows.length - 1, from + by));
-    const chosen = this.#rows[index];
-    this.#chosen = chosen?.episode;
-    if (this.#run && chosen && this.#opened !== chosen.episode) this.player.open(this.#run, chosen);
-    this.#opened = this.#chosen;
-    const start = index - (index % PAGE);
+    const row = this.#rows[this.#chosenIndex() + by];
+    if (row) go({ episode: row.episode, step: undefined });
+  }
+
+  #chosenIndex(): number {
+    return Math.max(0, this.chosen ? this.#rows.indexOf(this.chosen) : 0);
+  }
+
+  #turn(by: number): void {
+    const { length } = this.#rows;
+    this.#page = Math.max(0, Math.min(Math.ceil(length / PAGE) - 1, this.#page + by));
+    const start = this.#page * PAGE;
     const page = this.#rows.slice(start, start + PAGE);
-    this.#count.textContent = `${start + Math.min(1, page.length)} to ${start + page.length} of ${this.#rows.length}`;
+    const none = this.#run?.rows.length ? "No episode matches" : "No episode has ended";
+    setText(this.#count, length > 0 ? `${start + 1} to ${start + page.length} of ${length}` : none);
     const heads = Object.entries(COLUMNS).map(([column, label]) => {
       const sign = this.#order?.column === column ? this.#order.sign : 0;
       const sort = (): void => {
         this.#order = { column: column as Column, sign: -sign || 1 };
-        this.#chosen = undefined;
-        this.#list();
+        this.#listed = undefined;
+        go({ episode: undefined, step: undefined });
       };
-      return html("th", {}, button(label + ["  ↓", "", "  ↑"][sign + 1], sort));
+      const arrow = ["\u00a0↓", "", "\u00a0↑"][sign + 1];
+      return html("th", {}, button(label + arrow, sort, { "data-key": column }));
     });
     const head = html("tr", {}, ...heads, ...this.#others.map(({ name }) => html("th", {}, name)));
-    const body = page.map((row, i) => {
-      const cells = [
-        ...Object.keys(COLUMNS).map((column) => String(row[column as Column] ?? "")),
-        ...this.#others.map(({ outcomes }) => outcomes.get(row.episode) ?? ""),
-      ];
-      const line = html(
-        "tr",
-        { class: row.failed ? "failed" : "", "aria-selected": String(row === chosen) },
-        ...cells.map((cell) => html("td", {}, cell)),
-      );
-      line.addEventListener("click", () => {
-        this.move(start + i - index);
-        this.player.element.scrollIntoView({ block: "nearest" });
-      });
-      return line;
-    });
-    this.#table.replaceChildren(
-      html("table", {}, html("thead", {}, head), html("tbody", {}, ...body)),
-    );
+    const body = html("tbody", {}, ...page.map((row) => this.#line(row)));
+    refill(this.#table, html("table", {}, html("thead", {}, head), body));
   }
 
-  #list(): void {
-    const wanted = this.#filter.value.trim().toLowerCase();
+  #line(row: EpisodeRow): HTMLElement {
+    const { episode, outcome, steps, latencyMs, detail } = row;
+    const cells = [
+      html("button", { type: "button", "data-key": `episode${episode}` }, String(episode)),
+      ...[outcome, steps, latencyMs ?? "", detail].map(String),
+      ...this.#others.map(({ outcomes }) => outcomes.get(episode) ?? ""),
+    ];
+    const line = html(
+      "tr",
+      { class: row.failed ? "failed" : "", "aria-selected": String(row === this.chosen) },
+      ...cells.map((cell) => html("td", {}, cell)),
+    );
+    line.addEventListener("click", () => go({ episode, step: undefined }, true));
+    return line;
+  }
+
+  #list(filter: string): void {
     const order = this.#order;
     const compare = (a: EpisodeRow, b: EpisodeRow): number => {
       if (!order) return Number(b.failed) - Number(a.failed);
       const [x, y] = [a[order.column] ?? 0, b[order.column] ?? 0];
       return order.sign * (Number(x > y) - Number(x < y));
     };
+    const wanted = plain(filter.trim());
+    this.#listed = filter;
     this.#rows = (this.#run?.rows ?? [])
-      .filter(({ episode, outcome, detail }) =>
-        /^\d+$/.test(wanted)
-          ? episode === Number(wanted)
-          : `${outcome} ${detail}`.toLowerCase().includes(wanted),
-      )
+      .filter((row) => matches(row, wanted))
       .sort((a, b) => compare(a, b) || a.episode - b.episode);
-    this.move(0);
   }
 }

@@ -1,14 +1,19 @@
 import { arrow, dot, line, link, plot, rect, text } from "@observablehq/plot";
 import type { Chart, Choice, Gallery } from "../../core/picture.ts";
-import { html, note } from "./dom.ts";
+import { definitions, fitted, html, note } from "./dom.ts";
 
 const MARKS = { arrow, dot, line, link, rect, text };
 
 function drawChart({ title, marks, options }: Chart): HTMLElement {
   // Labels stay on top of whatever is laid over them.
   const layered = marks.toSorted((a, b) => Number(a.kind === "text") - Number(b.kind === "text"));
+  const { width = 640, height } = (options ?? {}) as { width?: number; height?: number };
   const drawn = plot({
     ...options,
+    width: fitted(width),
+    ...(height && {
+      height: Math.max(Math.min(height, fitted(width)), (height * fitted(width)) / width),
+    }),
     marks: layered.map((mark) => MARKS[mark.kind]([...mark.rows], mark.options)),
   });
   return html("figure", {}, html("figcaption", {}, title), drawn);
@@ -27,12 +32,10 @@ function chooser(base: Chart, choices: readonly Choice[], title: string): HTMLEl
     const choice = choices[list.selectedIndex];
     if (!choice) return;
     const options = { ...base.options, ...(zoom.checked && choice.zoom) };
-    const words = (choice.texts ?? []).flatMap(([label, content]) =>
-      content === "" ? [] : [html("dt", {}, label), html("dd", {}, content)],
-    );
+    const words = (choice.texts ?? []).filter(([, content]) => content !== "");
     shown.replaceChildren(
       drawChart({ title: choice.title, marks: [...base.marks, ...choice.marks], options }),
-      html("div", {}, html("dl", { class: "stages" }, ...words)),
+      html("div", {}, definitions("stages", words)),
     );
   };
   for (const control of [list, zoom]) control.addEventListener("change", draw);

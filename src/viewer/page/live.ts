@@ -1,39 +1,140 @@
-import type { Now, RunView } from "../view.ts";
-import { button, html } from "./dom.ts";
-import { drawArm, drawPicture } from "./pictures.ts";
-import { stages } from "./player.ts";
+/** The top of a live page: Stop, what the run is doing, and one moment of it. */
+import type { Point } from "../../core/cell.ts";
+import type { LastWord, MomentView, Now, RunView } from "../view.ts";
+import { type CellView, type OpenCell, tipInWords, tipOf } from "./cell/pose.ts";
+import { button, html, refill, setText } from "./dom.ts";
+import { drawPicture } from "./pictures.ts";
+import { showStages } from "./stages.ts";
 
-const NOW_MS = 120;
+const NOW_MS = 100;
 const VIEW_MS = 2000;
+/** A run that is silent for this long is said to be so. */
+const PATIENCE_MS = 1000;
+const PATH_POINTS = 3000;
+const SILENT = "No answer from the run, so what is shown here is old. Check its terminal.";
+const NOT_STOPPED =
+  "The stop has not got through. Press Ctrl-C in the run's terminal, or the emergency stop.";
 
-export function livePanel(onView: (view: RunView) => void): HTMLElement {
-  const status = html("span", { role: "status" });
-  const body = html("div", { class: "pair" });
-  const lost = (): void => {
-    status.textContent = "No answer from the run. It may have ended; check its terminal.";
+async function ask<Answer>(path: string): Promise<Answer> {
+  const response = await fetch(path);
+  if (!response.ok) throw new Error(await response.text());
+  return response.json();
+}
+
+/** Calls `onLate` once `work` has failed or is slow. Undefined is a failure. */
+async function watching<Result>(work: Promise<Result>, onLate: () => void): Promise<Result | void> {
+  const timer = setTimeout(onLate, PATIENCE_MS);
+  return work.catch(onLate).finally(() => clearTimeout(timer));
+}
+
+/** Gives a function that calls `draw` only with a value that differs from the last. */
+function onChange<Value>(draw: (value: Value) => void): (value: Value) => void {
+  let last: string | undefined;
+  return (value) => {
+    const key = JSON.stringify([value]);
+    if (key !== last) draw(value);
+    last = key;
   };
-  const stop = button("Stop the run", () => void fetch("stop", { method: "POST" }).catch(lost), {
-    class: "stop",
+}
+
+function momentPanel(
+  { cell: shape }: RunView,
+  openCell: OpenCell,
+): { element: HTMLElement; show: (moment: MomentView | undefined) => void } {
+  const [label, board, tipWords] = [html("h2"), html("div"), html("p", { class: "note tip" })];
+  const cell: CellView | undefined = shape && openCell(shape);
+  const replies = ["reply", "next"].map((name) => {
+    const [heading, list] = [html("h3"), html("dl", { class: "stages" })];
+    return { heading, list, element: html("div", { class: name }, heading, list) };
   });
-  let [viewedAt, viewed] = [0, -1];
-  const poll = async (): Promise<void> => {
-    try {
-      const now: Now = await (await fetch("now")).json();
-      status.textContent = now.status;
-      body.replaceChildren(
-        html("div", {}, now.picture && drawPicture(now.picture)),
-        html("div", {}, now.arm && drawArm(now.arm), stages(now.reply)),
-      );
-      if (now.episodesDone !== viewed && (now.hasEnded || performance.now() - viewedAt > VIEW_MS)) {
-        [viewedAt, viewed] = [performance.now(), now.episodesDone];
-        onView(await (await fetch("view")).json());
-      }
-      stop.disabled = now.hasEnded;
-    } catch {
-      if (!stop.disabled) lost();
+  const arm = cell && html("figure", {}, cell.element, tipWords);
+  const element = html(
+    "div",
+    { class: "moment", hidden: "" },
+    label,
+    html("div", { class: "pair" }, board, arm, ...replies.map((reply) => reply.element)),
+  );
+  let path: Point[] = [];
+  const startEpisode = onChange<unknown>(() => (path = []));
+  const drawBoard = onChange<Pick<MomentView, "picture" | "trail">>(({ picture, trail }) =>
+    refill(board, picture && drawPicture(picture, trail)),
+  );
+  const drawCell = onChange<MomentView["cell"]>((state) => {
+    if (!shape || !state) return;
+    const tip = tipOf(shape, state.joints);
+    path = [...path.slice(-PATH_POINTS), tip];
+    cell?.draw(state, path);
+    setText(tipWords, tipInWords(tip));
+  });
+  const show = (moment: MomentView | undefined): void => {
+    element.hidden = !moment;
+    if (!moment) return;
+    const { episode, step, doing, picture, trail, reply, nextReply } = moment;
+    setText(label, `Episode ${episode}, step ${step}: ${doing}`);
+    startEpisode(episode);
+    drawBoard({ picture, trail });
+    drawCell(moment.cell);
+    for (const [ahead, { heading, list, element: part }] of replies.entries()) {
+      const text = ahead ? nextReply : reply;
+      part.hidden = text === "";
+      setText(heading, `${ahead ? "Thinking ahead: the" : "The"} reply for step ${step + ahead}`);
+      showStages(list, text);
     }
-    if (!stop.disabled) setTimeout(() => void poll(), NOW_MS);
+  };
+  return { element, show };
+}
+
+export function livePanel(
+  first: RunView,
+  openCell: OpenCell,
+  onView: (view: RunView) => void,
+): HTMLElement[] {
+  const [status, alarm] = [html("b", { role: "status" }), html("p", { role: "alert" })];
+  const [progress, notices] = [html("span", { class: "note progress" }), html("div")];
+  const moment = momentPanel(first, openCell);
+  let hasEnded = false;
+  const sendStop = async (): Promise<void> => {
+    const sent = fetch("stop", { method: "POST" });
+    const warn = (): void => setText(alarm, hasEnded ? "" : NOT_STOPPED);
+    const response = await watching(sent, warn);
+    if (response?.ok) setText(alarm, "");
+    else warn();
+  };
+  const stop = button("Stop the run", () => void sendStop(), { class: "stop" });
+  const showNotices = onChange<readonly string[]>((lines) =>
+    refill(notices, ...lines.map((line) => html("p", { class: "notice" }, line))),
+  );
+  const show = (now: Now): void => {
+    if (hasEnded) return;
+    setText(status, now.status);
+    setText(progress, `${now.progress}. ${now.timing}`);
+    showNotices(now.notices);
+    moment.show(now.moment);
+  };
+  const finish = ({ now, view }: LastWord): void => {
+    show(now);
+    hasEnded = stop.disabled = true;
+    setText(alarm, "");
+    onView(view);
+  };
+  let [viewedAt, version] = [0, ""];
+  const refresh = async (): Promise<void> => {
+    const now = await ask<Now>("now");
+    show(now);
+    if (now.version === version || performance.now() - viewedAt < VIEW_MS) return;
+    const view = await ask<RunView>("view");
+    [viewedAt, version] = [performance.now(), now.version];
+    if (!hasEnded) onView(view);
+  };
+  const poll = async (): Promise<void> => {
+    await watching(refresh(), () => hasEnded || setText(status, SILENT));
+    if (!hasEnded) setTimeout(() => void poll(), NOW_MS);
   };
   void poll();
-  return html("section", { class: "live" }, html("div", { class: "controls" }, stop, status), body);
+  ask<LastWord>("end").then(finish, () => {});
+  const bar = html("div", { class: "controls" }, stop, status, progress);
+  return [
+    html("div", { class: "bar" }, bar, alarm),
+    html("section", { class: "live" }, notices, moment.element),
+  ];
 }

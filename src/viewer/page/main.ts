@@ -1,95 +1,149 @@
+/** The page is a function of its data and of the place in its address. */
 import type { PageData, RunView } from "../view.ts";
+import type { OpenCell } from "./cell/pose.ts";
 import { charts } from "./charts.ts";
-import { button, html, note, tableSection } from "./dom.ts";
+import { button, definitions, html, note, refill, tableSection } from "./dom.ts";
 import { Episodes } from "./episodes.ts";
 import { gallerySection } from "./gallery.ts";
 import { livePanel } from "./live.ts";
-
-const data: PageData = JSON.parse(document.getElementById("data")?.textContent ?? "");
-const episodes = new Episodes();
-const [header, overview, timing] = [html("header"), html("div"), html("div")];
+import { go, here, onMove } from "./place.ts";
+import { Player } from "./player.ts";
 
 function sideBySide(runs: readonly RunView[]): HTMLElement {
   const labels = new Set(runs.flatMap(({ figures }) => figures.map(([label]) => label)));
   return tableSection({
     title: "Side by side",
     head: ["", ...runs.map(({ name }) => name)],
-    rows: [...labels].map((label) => [
-      label,
-      ...runs.map(({ figures }) => new Map(figures).get(label) ?? ""),
-    ]),
+    rows: [
+      ["Status", ...runs.map(({ progress }) => progress)],
+      ...[...labels].map((label) => [
+        label,
+        ...runs.map(({ figures }) => new Map(figures).get(label) ?? ""),
+      ]),
+    ],
   });
 }
 
-function show(run: RunView): void {
-  const hasSeveral = data.runs.length > 1;
-  const tabs = data.runs.map((other) =>
-    button(other.name, () => show(other), { "aria-pressed": String(other === run) }),
+function showHeader(header: HTMLElement, run: RunView, { runs, isLive }: PageData): void {
+  const tabs = runs.map((other, i) =>
+    button(other.name, () => go({ run: i }), {
+      "aria-pressed": String(other === run),
+      "data-key": `run${i}`,
+    }),
   );
-  document.title = `${run.name} · SODA`;
-  header.replaceChildren(
-    html("div", { class: "controls" }, ...(hasSeveral ? tabs : [])),
+  const settings = html(
+    "details",
+    {},
+    html("summary", { "data-key": "settings" }, "All settings"),
+    definitions("settings", run.settings),
+  );
+  settings.open = header.querySelector("details")?.open === true;
+  refill(
+    header,
+    runs.length > 1 && html("div", { class: "controls tabs" }, ...tabs),
     html("h1", {}, run.name),
-    html("p", { class: "note" }, `${run.description} Brackets are 95% intervals.`),
-    ...run.notices.map((notice) => html("p", { class: "notice" }, notice)),
+    !isLive && html("p", { class: run.isFinished ? "note" : "notice" }, run.progress),
+    note(`${run.description} Brackets are 95% intervals.`),
+    settings,
+    ...(isLive ? [] : run.notices.map((notice) => html("p", { class: "notice" }, notice))),
   );
-  const cards = run.figures.map(([label, value]) => {
+}
+
+function cards({ figures, isFinished }: RunView): HTMLElement {
+  const made = figures.map(([label, value]) => {
     const [, lead = "", rest = value] =
-      /^(\d[\d.]*(?:%| ms| steps| per game))(.*)$/s.exec(value) ?? [];
-    return html("div", {}, html("dt", {}, label), html("dd", {}, html("b", {}, lead), rest));
+      /^(\d[\d.]*(?:%| ms| steps| per game|(?= over)))[;,]?(.*)$/s.exec(value) ?? [];
+    const term = html("dt", {}, isFinished ? label : `${label}, so far`);
+    return html("div", {}, term, html("dd", {}, html("b", {}, lead), rest));
   });
-  overview.replaceChildren(
-    html("dl", { class: "cards" }, ...cards),
-    ...run.panels.flatMap((panel) => ("charts" in panel ? gallerySection(panel) : [])),
-  );
-  timing.replaceChildren(
+  return html("dl", { class: "cards" }, ...made);
+}
+
+function listenToKeys(player: Player, episodes: Episodes): void {
+  const keys: Record<string, () => void> = {
+    ArrowLeft: () => player.move(-1),
+    ArrowRight: () => player.move(1),
+    Home: () => player.move(-Infinity),
+    End: () => player.move(Infinity),
+    j: () => episodes.move(1),
+    k: () => episodes.move(-1),
+  };
+  document.addEventListener("keydown", (event) => {
+    const action = keys[event.key] ?? keys[event.key.toLowerCase()];
+    const { target, altKey, ctrlKey, metaKey } = event;
+    const isTyping = target instanceof HTMLSelectElement || target instanceof HTMLInputElement;
+    if (!action || isTyping || altKey || ctrlKey || metaKey) return;
+    event.preventDefault();
+    action();
+  });
+}
+
+export function showPage(openCell: OpenCell): void {
+  let data: PageData = JSON.parse(document.getElementById("data")?.textContent ?? "");
+  const [player, episodes] = [new Player(openCell), new Episodes()];
+  const [header, overview, timing] = [html("header"), html("div"), html("div")];
+  let shown: RunView | undefined;
+
+  const showRun = (run: RunView): void => {
+    shown = run;
+    document.title = `${run.name} · SODA`;
+    showHeader(header, run, data);
+    const galleries = run.panels.flatMap((panel) =>
+      "charts" in panel ? gallerySection(panel) : [],
+    );
+    const tables = run.panels.flatMap((panel) => ("rows" in panel ? tableSection(panel) : []));
+    refill(overview, cards(run), ...galleries);
+    const phases = run.phases.rows.length > 0 && tableSection(run.phases);
+    refill(timing, note(run.omitted), ...tables, charts(run), phases);
+    episodes.setRun(
+      run,
+      data.runs.filter((other) => other !== run),
+    );
+  };
+  const show = (hasMoved: boolean): void => {
+    const { run: wanted = 0, episode, step } = here();
+    const run = data.runs[wanted] ?? data.runs[0];
+    if (!run) return;
+    if (run !== shown) showRun(run);
+    episodes.show(hasMoved);
+    const { chosen } = episodes;
+    player.show(
+      run,
+      `${wanted}/${run.name}`,
+      chosen,
+      chosen?.episode === episode ? step : undefined,
+    );
+  };
+  const bringIntoView = (): void => {
+    const { episode, filter } = here();
+    if (episode !== undefined) player.element.scrollIntoView();
+    else if (filter) episodes.element.scrollIntoView();
+  };
+  onMove((isJump) => {
+    show(true);
+    if (isJump) bringIntoView();
+  });
+  listenToKeys(player, episodes);
+
+  const [first] = data.runs;
+  const onView = (view: RunView): void => {
+    data = { ...data, runs: [view] };
+    show(false);
+  };
+  document.body.append(
     html(
-      "div",
+      "main",
       {},
-      note(run.omitted),
-      ...run.panels.flatMap((panel) => ("rows" in panel ? tableSection(panel) : [])),
-      charts(run),
-      tableSection(run.phases),
+      ...(data.isLive && first ? livePanel(first, openCell, onView) : []),
+      ...(data.comparisons ?? []).map(tableSection),
+      data.comparisons && sideBySide(data.runs),
+      header,
+      overview,
+      player.element,
+      episodes.element,
+      timing,
     ),
   );
-  episodes.show(run, hasSeveral ? data.runs.filter((other) => other !== run) : []);
+  show(true);
+  if (!data.isLive) bringIntoView();
 }
-
-const KEYS: Record<string, () => void> = {
-  ArrowLeft: () => episodes.player.move(-1),
-  ArrowRight: () => episodes.player.move(1),
-  Home: () => episodes.player.move(-Infinity),
-  End: () => episodes.player.move(Infinity),
-  j: () => episodes.move(1),
-  k: () => episodes.move(-1),
-};
-document.addEventListener("keydown", (event) => {
-  const action = KEYS[event.key] ?? KEYS[event.key.toLowerCase()];
-  if (
-    !action ||
-    event.target instanceof HTMLSelectElement ||
-    event.target instanceof HTMLInputElement ||
-    event.altKey ||
-    event.ctrlKey ||
-    event.metaKey
-  )
-    return;
-  event.preventDefault();
-  action();
-});
-
-document.body.append(
-  html(
-    "main",
-    {},
-    data.comparison && sideBySide(data.runs),
-    data.comparison && tableSection(data.comparison),
-    header,
-    data.isLive && livePanel(show),
-    overview,
-    episodes.player.element,
-    episodes.element,
-    timing,
-  ),
-);
-if (data.runs[0]) show(data.runs[0]);

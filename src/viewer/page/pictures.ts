@@ -1,5 +1,4 @@
 import type { Picture, Shape, Square } from "../../core/picture.ts";
-import type { Now } from "../view.ts";
 import { type Child, html, note, svg } from "./dom.ts";
 
 const LAYERS = ["square", "line", "disc", "text"];
@@ -64,6 +63,13 @@ function board(picture: Picture, trail: readonly Square[]): SVGElement {
     return looks.map((look) => ({ ...look, at }));
   });
   const all: Shape[] = [...marked, { kind: "line", through: trail, color: "blue" }, ...shapes];
+  // Two texts on one square would both be illegible, so the later one stands, unless it has an outline.
+  const texts = new Map(
+    all.flatMap((one) => (one.kind === "text" && !one.outline ? [[one.at.join(), one]] : [])),
+  );
+  const drawn = all.filter(
+    (one) => one.kind !== "text" || one.outline || texts.get(one.at.join()) === one,
+  );
   // Without a grid, the shapes say how large the picture is.
   const reach = (axis: 0 | 1): number =>
     Math.max(
@@ -76,6 +82,10 @@ function board(picture: Picture, trail: readonly Square[]): SVGElement {
     grid.length > 0
       ? [grid.length, Math.max(...marks.map(({ length }) => length))]
       : [reach(0), reach(1)];
+  // Names keep a legible size on a large grid, where only some of them then fit.
+  const namePitch = Math.max(rows, cols) / 12;
+  const nameSize = 0.08 + 0.42 * namePitch;
+  const margin = Math.max(0.8, 1.6 * nameSize);
   const axis = (
     names: readonly string[] | undefined,
     length: number,
@@ -84,57 +94,35 @@ function board(picture: Picture, trail: readonly Square[]): SVGElement {
     grid.length === 0
       ? []
       : Array.from({ length }, (_, i) =>
-          svg("text", { ...place(i + 0.5), class: "axis" }, names?.[i] ?? String(i)),
-        );
+          svg(
+            "text",
+            { ...place(i + 0.5), class: "axis", "font-size": nameSize },
+            names?.[i] ?? String(i),
+          ),
+        ).filter((_, i) => i % Math.ceil(namePitch) === 0);
   return svg(
     "svg",
     {
-      viewBox: `-0.8 -0.8 ${cols + 1.6} ${rows + 1.6}`,
+      viewBox: `${-margin} ${-margin} ${cols + 2 * margin} ${rows + 2 * margin}`,
       class: "board",
       role: "img",
       "aria-label": label,
     },
-    ...axis(picture.rowNames, rows, (y) => ({ x: -0.25, y })),
-    ...axis(picture.colNames, cols, (x) => ({ x, y: -0.25 })),
+    ...axis(picture.rowNames, rows, (y) => ({ x: -0.8 * nameSize, y })),
+    ...axis(picture.colNames, cols, (x) => ({ x, y: -0.8 * nameSize })),
     ...cells.map(({ mark, at }) => drawCell(picture, mark, at)),
-    ...all.sort((a, b) => LAYERS.indexOf(a.kind) - LAYERS.indexOf(b.kind)).map(drawShape),
+    ...drawn.sort((a, b) => LAYERS.indexOf(a.kind) - LAYERS.indexOf(b.kind)).map(drawShape),
   );
 }
 
-export function drawPicture(
-  picture: Picture,
-  earlier: readonly (Picture | undefined)[] = [],
-): HTMLElement {
-  const trail = [...earlier, picture].flatMap((one) => (one?.trail ? [one.trail] : []));
+/** `earlier` holds the trail's squares at the steps before. */
+export function drawPicture(picture: Picture, earlier: readonly Square[] = []): HTMLElement {
+  const trail = picture.trail ? [...earlier, picture.trail] : [];
   return html(
     "figure",
     {},
     (picture.grid ?? picture.shapes) && board(picture, trail),
     picture.text !== undefined && html("pre", { class: "question" }, picture.text),
     note(picture.caption),
-  );
-}
-
-/** From the side and from above, turned so that the side view faces the tip. */
-export function drawArm(points: NonNullable<Now["arm"]>): HTMLElement {
-  const [tipX = 0, tipY = 0] = points.at(-1) ?? [];
-  const reach = Math.hypot(tipX, tipY) || 1;
-  const links = (place: (x: number, y: number, z: number) => number[]): SVGElement =>
-    svg("polyline", {
-      class: "links",
-      points: points.map(([x = 0, y = 0, z = 0]) => place(x, y, z).join()).join(" "),
-    });
-  const views = svg(
-    "svg",
-    { viewBox: "-0.3 -1 3 1.9", class: "board pose", role: "img", "aria-label": "The arm's pose" },
-    links((x, y, z) => [(x * tipX + y * tipY) / reach, 0.3 - z]),
-    links((x, y) => [1.8 + x, -y]),
-  );
-  const tip = points.at(-1)?.map((metres) => (metres * 1000).toFixed(0));
-  return html(
-    "figure",
-    {},
-    views,
-    note(`From the side and from above. Tip at ${tip?.join(", ")} mm.`),
   );
 }

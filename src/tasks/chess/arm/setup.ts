@@ -47,6 +47,7 @@ export function chessArm(
           return { logs, facts };
         },
         thinkAhead: setup.thinkAhead,
+        cell: rig.cell,
         onStep: (step) => rig.onStep?.(step),
         close: () => rig.close?.(),
       };

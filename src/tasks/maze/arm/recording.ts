@@ -9,16 +9,14 @@ import {
 } from "../../../records/export/entities.ts";
 import { measuredScene } from "../../../records/export/measured.ts";
 import type { Scene, Timeline } from "../../../records/export/scene.ts";
+import { storedWorkcell } from "../../../robot/cell.ts";
 import type { Joints } from "../../../robot/kinematics.ts";
-import { BUILT_IN_DRIVERS, workcellOf } from "../../../robot/robot-file.ts";
-import type { JointOrigins } from "../../../robot/ur/kinematics.ts";
-import { UR_MODELS } from "../../../robot/ur/models.ts";
 import type { RunInfo } from "../../../runs/events.ts";
 import type { Cell } from "../rules/grid.ts";
 import type { MazeState } from "../rules/rules.ts";
 import { mazeStateOf } from "../rules/world.ts";
 import { ArmMotion, SAMPLE_S } from "./motion.ts";
-import { MAZE_TABLE, type MazeRobot, type MazeWorkcell } from "./table.ts";
+import { MAZE_TABLE, type MazeWorkcell } from "./table.ts";
 
 /** The blocks where the maze has them. With physics, `/scene/solids` has where they really are. */
 function cubesOf(workcell: MazeWorkcell, state: MazeState): object[] {
@@ -53,12 +51,7 @@ function simulatedScene(workcell: MazeWorkcell, timeline: Timeline): Omit<Scene,
 }
 
 export function armRecording(run: RunInfo, folder: string, timeline: Timeline): Scene | undefined {
-  const { robot } = run as { robot?: MazeRobot & { jointOrigins?: JointOrigins } };
-  // Its limits were stored at the run's speed.
-  const workcell =
-    robot && Object.hasOwn(UR_MODELS, robot.arm)
-      ? workcellOf(robot, MAZE_TABLE, BUILT_IN_DRIVERS, robot.jointOrigins)
-      : undefined;
+  const workcell = storedWorkcell(run, MAZE_TABLE);
   const motion =
     measuredScene(folder, timeline, workcell) ?? (workcell && simulatedScene(workcell, timeline));
   if (!motion) return undefined;

@@ -84,7 +84,7 @@ export function mazeArm(
           return { logs, facts: { physics: { badContacts: physics.badContacts, objectErrorM } } };
         },
         thinkAhead: setup.thinkAhead,
-        outline: () => workcell.outlineOf(rig.arm.joints()),
+        cell: rig.cell,
         onStep: (step) => rig.onStep?.(step),
         close: () => rig.close?.(),
       };
