@@ -1,6 +1,7 @@
 /** Finds, imports and identifies plug-ins. Only what a user or a program names is ever loaded. */
 
 import { existsSync, readFileSync, statSync } from "node:fs";
+import { createRequire } from "node:module";
 import { basename, dirname, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { resolve as resolveImport } from "import-meta-resolve";
@@ -76,21 +77,20 @@ function checked(plugin: unknown, label: string): Plugin {
   return plugin as Plugin;
 }
 
-/** A path, or a package as a file in the current folder would find it. */
+/** A file, a folder with a main file, or a package as a file in the current folder would find it. */
 function locate(specifier: string): string {
-  if (statSync(specifier, { throwIfNoEntry: false })?.isFile()) return resolve(specifier);
-  const missing = inputErrorAt(
+  try {
+    const file = existsSync(specifier)
+      ? createRequire(import.meta.url).resolve(resolve(specifier))
+      : fileURLToPath(resolveImport(specifier, pathToFileURL("plug-in").href));
+    if (statSync(file).isFile()) return file;
+  } catch {
+    // Node's own message is about modules and their parents, which says nothing here.
+  }
+  throw inputErrorAt(
     { file: specifier },
     "no such plug-in: it is neither a file nor an installed package",
   );
-  let file: string;
-  try {
-    file = fileURLToPath(resolveImport(specifier, pathToFileURL("plug-in").href));
-  } catch {
-    throw missing;
-  }
-  if (!statSync(file, { throwIfNoEntry: false })?.isFile()) throw missing;
-  return file;
 }
 
 /** Of a file and all that it imports by a relative path. Packages that it imports do not count. */
