@@ -1,5 +1,9 @@
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { parse } from "yaml";
+import { BUILT_INS } from "../../../src/cli/runtime.ts";
+import { calibrate } from "../../../src/cli/setup/calibrate.ts";
 import { Random } from "../../../src/core/random.ts";
 import { resume } from "../../../src/index.ts";
 import { openIdealRig } from "../../../src/robot/rigs/ideal.ts";
@@ -19,7 +23,7 @@ import { gameFrom } from "../../../src/tasks/chess/rules/game.ts";
 import { eventually } from "../../support/broker.ts";
 import { finalPlacements, match, SPECIALS } from "../../support/chess.ts";
 import { mismatchesIn } from "../../support/commands.ts";
-import { readJson, readLines, scratchFile } from "../../support/files.ts";
+import { readJson, readLines, scratch, scratchFile } from "../../support/files.ts";
 import { FAST, robotFile } from "../../support/robot.ts";
 
 const START = boardOf(START_FEN);
@@ -141,6 +145,36 @@ describe("a robot file", () => {
     const robot = ideal({ driver: "lab", board: { taught: true } });
     await expect(match({ ...RANDOM, robot }, { plugins })).rejects.toThrow("has not been taught");
   });
+});
+
+test("soda calibrate teaches the board and the tray, and the arm then plays there", async () => {
+  const turned = (x: number, y: number) => [0.98 * x - 0.199 * y, 0.199 * x + 0.98 * y, 0.02];
+  const corners = [
+    turned(-0.25, 0.68),
+    turned(0.1, 0.68),
+    turned(-0.25, 0.33),
+    turned(0.16, 0.68),
+    turned(0.31, 0.68),
+    turned(0.16, 0.33),
+  ];
+  const sample = readWorkcell("ur5e-chess", CHESS_TABLE, BUILT_IN_DRIVERS);
+  const asked: string[] = [];
+  const joints = () => sample.jointsFor(corners[asked.length - 1] as any);
+  const lab = { open: (request: any) => ({ ...openIdealRig(request), arm: { joints } }) };
+  const out = join(scratch(), "taught.yaml");
+  await calibrate(
+    { robot: ideal({ driver: "lab" }), out },
+    { tasks: BUILT_INS.tasks, rigs: new Map([["lab", lab]]) } as any,
+    async (request) => asked.push(/centre of (.*),/.exec(request)?.[1] ?? "") > 0,
+  );
+  expect(asked).toEqual(["a8", "h8", "a1", "tray 1", "tray 4", "tray 29"]);
+  const { board, tray } = parse(readFileSync(out, "utf8"));
+  expect([board.originM, tray.originM]).toEqual(
+    [corners[0], corners[3]].map((point) => point.map((m) => expect.closeTo(m, 5))),
+  );
+  const openings = book("1. e4 d5 2. exd5 *");
+  const { summary } = await attended({ ...RANDOM, robot: out, openings, maxPlies: 4 });
+  expect(summary.outcomes).toEqual({ draw: 1 });
 });
 
 test("an arm plays the same games as a bare board, with every special move", async () => {

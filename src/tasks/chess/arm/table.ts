@@ -2,6 +2,7 @@
 import { z } from "zod";
 import { decimal, whole } from "../../../io/fields.ts";
 import { add, type Vec3 } from "../../../robot/geometry.ts";
+import { padGapM } from "../../../robot/grippers/models.ts";
 import type { Solid } from "../../../robot/rig.ts";
 import { type Flaw, latticeFields, robotFields, sizeM } from "../../../robot/robot.ts";
 import type { Furnishing } from "../../../robot/robot-file.ts";
@@ -107,7 +108,7 @@ export function solidsOf(robot: ChessRobot, layout: Layout): Solid[] {
 }
 
 function sizeFlaw(robot: ChessRobot): Flaw | undefined {
-  const { tool, heights, physics } = robot;
+  const { tool, gripper, heights, physics } = robot;
   const clearM = largest(robot, "heightM") + MARGIN_M;
   for (const [kind, sizes] of Object.entries(robot.pieces)) {
     const { widthM, heightM, graspM: atM = heights.graspM } = sizes;
@@ -116,6 +117,11 @@ function sizeFlaw(robot: ChessRobot): Flaw | undefined {
         widthM < (physics?.openGapM ?? tool.openWidthM),
         `pieces.${kind}.widthM`,
         `a ${kind} does not fit between the open fingers`,
+      ],
+      [
+        !gripper?.model || padGapM(gripper) >= widthM + 2 * MARGIN_M,
+        "gripper.openPosition",
+        `a ${gripper?.model} would not open around a ${kind}; lower it`,
       ],
       [
         atM < heightM,
