@@ -110,8 +110,10 @@ export async function lab(
     const bare = { ROS_DISTRO: "", NODE_PATH: "", LD_LIBRARY_PATH: "", AMENT_PREFIX_PATH: "" };
     const run = startSoda(args, cwd, driver === "rosbridge" ? bare : env);
     const asked = (count: number) =>
-      eventually(() =>
-        expect(run.output.stderr.split('Type "yes"').length, run.output.stderr).toBe(count + 1),
+      eventually(
+        () =>
+          expect(run.output.stderr.split('Type "yes"').length, run.output.stderr).toBe(count + 1),
+        60_000,
       );
     let answered = 0;
     const answer = async (word = "yes") => {

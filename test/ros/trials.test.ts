@@ -58,7 +58,7 @@ describe.each(TRANSPORTS)("over %s", (transport) => {
       "0,1 100",
       "0,1 7",
       "0,1 100",
-      "4,2 318",
+      placeOf({ end: table.robot.homeRad }),
     ]);
     expect(await run.result()).toMatchObject({
       status: 130,

@@ -42,13 +42,13 @@ function registersOn(
   let failure: unknown;
   bus.on("error", (error) => (failure ??= error));
   bus.setID(SLAVE);
-  bus.setTimeout(REPLY_TIMEOUT_MS);
   // modbus-serial's time-outs are plain objects, not Errors.
   const fail = (error: unknown): never => {
     throw new Error(((failure ?? error) as { message?: string }).message ?? String(error));
   };
   const read = async (triesLeft: number): Promise<Status> => {
     await setTimeout(GAP_MS);
+    bus.setTimeout(REPLY_TIMEOUT_MS);
     return bus[`read${statusIn}`](STATUS_REGISTER, 3).then(
       ({ buffer }) => statusOf(buffer),
       (error: unknown) => (triesLeft > 1 ? read(triesLeft - 1) : fail(error)),
@@ -59,6 +59,8 @@ function registersOn(
     read: () => read(READ_TRIES),
     async write(command) {
       await setTimeout(GAP_MS);
+      // It is sent only once, so it gets as long as all the tries of a read.
+      bus.setTimeout(READ_TRIES * REPLY_TIMEOUT_MS);
       await bus.writeRegisters(COMMAND_REGISTER, Buffer.from(bytesOf(command))).catch(fail);
     },
     close,
