@@ -70,6 +70,10 @@ export class Progress {
       if (event.episodesDone > 0)
         say(`Resuming: ${event.episodesDone} are done, and ${this.#planned} are left`);
     }
+    if (event.type === "message") {
+      this.#clear();
+      say(`\n${event.message}`);
+    }
     if (event.type === "watch") say(`Watch it at ${event.url}`);
     if (event.type === "step" || event.type === "call") {
       this.#steps += 1;

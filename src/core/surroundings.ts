@@ -18,6 +18,8 @@ export interface Surroundings {
   confirm(request: string, signal: AbortSignal): Promise<void>;
   /** Resolves to a line that a person types, where one can. The end of the input stops the run. */
   readonly ask?: ((request: string, signal: AbortSignal) => Promise<string>) | undefined;
+  /** Says something to that person. */
+  tell(message: string): void;
   warnOnce(message: string): void;
   /** In a dry run: tells of something that would have been sent to the robot. */
   tellPlan(message: string): void;

@@ -36,6 +36,8 @@ export type RunEvent =
   | { readonly type: "status"; readonly status: RunStatus }
   /** In a dry run: something that would have been sent to the robot. */
   | { readonly type: "plan"; readonly message: string }
+  /** For a person who takes part, such as how their game ended. */
+  | { readonly type: "message"; readonly message: string }
   /** The live page is being served. */
   | { readonly type: "watch"; readonly url: string }
   | { readonly type: "step"; readonly step: StepRecord }

@@ -150,6 +150,7 @@ export function surroundingsOf(supervisor: Supervisor, emit: Sink, broker?: Brok
     isAttended: supervisor.isAttended,
     confirm: (request, asking) => supervisor.confirm(request, asking),
     ask: supervisor.ask,
+    tell: (message) => emit({ type: "message", message }),
     warnOnce: (message) => supervisor.warnOnce(message),
     tellPlan: (message) => emit({ type: "plan", message }),
   };

@@ -81,6 +81,10 @@ export async function openChessStation(
       ...(settings.centipawnLoss && {
         regret: async ({ game }, move) => (await analyst()).centipawnLoss(game, move),
       }),
+      onStep(step) {
+        table.onStep?.(step);
+        human?.onStep(step);
+      },
       takeMeasurements() {
         const { facts, logs } = table.takeMeasurements?.() ?? {};
         return { facts, logs: { ...logs, ...model?.takeLogs() } };

@@ -252,6 +252,31 @@ describe("a fault in mid-move", () => {
   });
 });
 
+test("a piece in hand when a game's time runs out is put back, and a person sets the next game out", async () => {
+  let lines = 0;
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const { episodes, asked, out } = await attended(
+    { ...RANDOM, openings: "none", games: 2, maxPlies: 1, episodeTimeout: 5 },
+    (rig) => {
+      const follow = rig.arm.follow.bind(rig.arm);
+      rig.arm.follow = async (trajectory: any, signal: AbortSignal) => {
+        if (++lines === 4) {
+          vi.advanceTimersByTime(5000);
+          signal.throwIfAborted();
+        }
+        return follow(trajectory, signal);
+      };
+      return rig;
+    },
+  );
+  expect(episodes).toMatchObject([
+    { outcome: "time_limit", pieces: { inTransit: { is: "held" } } },
+    { outcome: "draw", pieces: { placement: finalPlacements(out)[1] } },
+  ]);
+  expect(asked).toEqual(Array(2).fill(expect.stringMatching(/^Set the pieces out/)));
+});
+
 test("both players think while the arm moves, and its motion is in no decision's time", async () => {
   const log: string[] = [];
   const engineLog = scratchFile("engine.log", "");

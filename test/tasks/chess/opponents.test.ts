@@ -16,12 +16,17 @@ describe("a human opponent", () => {
   async function typing(lines: string[], settings: object) {
     const asked: string[] = [];
     const ask = async (request: string) => lines[asked.push(request) - 1];
-    return { ...(await match({ opponent: "human", baseline: true, ...settings }, { ask })), asked };
+    const told: string[] = [];
+    const onEvent = (event: any) => event.type === "message" && told.push(event.message);
+    const run = await match({ opponent: "human", baseline: true, ...settings }, { ask, onEvent });
+    return { ...run, asked, told };
   }
 
   test("is told what is wrong with a move, and plays one game from the start", async () => {
     const lines = ["", "e7e4", "Qh4", "moves", "x".repeat(1e6), " E5 ", "Qh4#"];
-    const { asked, summary, episodes, out } = await typing(lines, { policy: scripted("f3 g4") });
+    const { asked, told, summary, episodes, out } = await typing(lines, {
+      policy: scripted("f3 g4"),
+    });
     expect(asked.map((request) => request.split("\n").at(-1))).toEqual([
       expect.stringMatching(/^The last move was f3\. You are Black\./),
       expect.stringMatching(/^That does not name exactly one move/),
@@ -32,8 +37,14 @@ describe("a human opponent", () => {
       expect.stringMatching(/^The last move was g4\./),
     ]);
     expect(episodes).toMatchObject([{ outcome: "loss", reason: "checkmate", openingPlies: 0 }]);
+    expect(told).toEqual([expect.stringMatching(/was Qh4#\. You won, by checkmate\.$/)]);
     expect(summary).not.toHaveProperty("randomBaseline");
     expect(pgnOf(out)).toContain('[Black "human"]');
+  });
+
+  test("is told when the other side forfeits", async () => {
+    const { told } = await typing([], { policy: scripted("e2e5") });
+    expect(told).toEqual([expect.stringMatching(/^You won by forfeit\..* e2e5 is illegal/)]);
   });
 
   test("may resign", async () => {

@@ -2,7 +2,7 @@ import type { ActResult, Body } from "../../../core/contracts.ts";
 import { at, Fault } from "../../../core/errors.ts";
 import type { Judged } from "../../../core/judged.ts";
 import { Random } from "../../../core/random.ts";
-import { Manipulator } from "../../../robot/manipulator.ts";
+import { Manipulator, type Reach } from "../../../robot/manipulator.ts";
 import type { RunRig } from "../../../robot/setup.ts";
 import { afterUci, type Board, boardOf } from "../rules/board.ts";
 import { type ChessState, chessRules } from "../rules/world.ts";
@@ -24,7 +24,7 @@ import { type ChessWorkcell, graspM, solidsOf, spotOf, trayPlaces } from "./tabl
 /** A carry that has begun. The layout has its piece where it was until it is over. */
 interface Underway extends Carry {
   readonly piece: Piece;
-  stage: "fetching" | "crossing" | "placing";
+  readonly stage: "fetching" | "crossing" | "placing";
 }
 
 /** A board whose pieces an arm moves, whichever side they belong to. */
@@ -67,7 +67,10 @@ export class ArmBoard implements Body<ChessState, string> {
     await this.#hand.goHome(
       signal,
       alarm,
-      left && { where: spellPlace(left.from), putDown: () => this.#putOn(left, left.from, signal) },
+      left && {
+        where: spellPlace(left.from),
+        putDown: () => this.#putDown({ ...left, to: left.from }, signal),
+      },
     );
     let board = boardOf(start.game.startFen);
     const carries =
@@ -148,24 +151,27 @@ export class ArmBoard implements Body<ChessState, string> {
   }
 
   async #carry(carry: Carry, signal: AbortSignal): Promise<void> {
-    const { robot, table } = this.#workcell;
     const piece = at(this.layout, carry.from) as Piece;
-    const underway = (this.#underway = { ...carry, piece, stage: "fetching" });
-    const spot = spotOf(robot, carry.from);
-    const reach = { graspM: graspM(robot, piece.letter), liftM: table.travelM };
+    const spot = spotOf(this.#workcell.robot, carry.from);
+    const reach = this.#reachFor(piece);
+    this.#underway = { ...carry, piece, stage: "fetching" };
     this.motionS += await this.#hand.over(spot, reach.liftM, signal);
     this.motionS += await this.#hand.pick(spot, reach, signal);
-    await this.#putOn(underway, carry.to, signal);
+    await this.#putDown(this.#underway, signal);
     [this.layout, this.#underway] = [afterCarry(this.layout, carry), undefined];
   }
 
-  async #putOn(underway: Underway, place: number, signal: AbortSignal): Promise<void> {
-    const { robot, table } = this.#workcell;
-    const spot = spotOf(robot, place);
-    const reach = { graspM: graspM(robot, underway.piece.letter), liftM: table.travelM };
-    underway.stage = "crossing";
+  async #putDown(underway: Underway, signal: AbortSignal): Promise<void> {
+    const spot = spotOf(this.#workcell.robot, underway.to);
+    const reach = this.#reachFor(underway.piece);
+    this.#underway = { ...underway, stage: "crossing" };
     this.motionS += await this.#hand.over(spot, reach.liftM, signal);
-    underway.stage = "placing";
+    this.#underway = { ...underway, stage: "placing" };
     this.motionS += await this.#hand.place(spot, reach, signal);
+  }
+
+  #reachFor({ letter }: Piece): Reach {
+    const { robot } = this.#workcell;
+    return { graspM: graspM(robot, letter), liftM: robot.heights.travelM };
   }
 }

@@ -1,7 +1,7 @@
 import type { ActResult, Body, World } from "../../../core/contracts.ts";
 import { Fault } from "../../../core/errors.ts";
 import { Judged, judge } from "../../../core/judged.ts";
-import type { Rejection } from "../../../core/outcomes.ts";
+import type { Ending, Rejection } from "../../../core/outcomes.ts";
 import { VirtualBody } from "../../../core/virtual-body.ts";
 import type { Game } from "../rules/game.ts";
 import type { ChessState } from "../rules/world.ts";
@@ -12,6 +12,8 @@ export interface Opponent {
   /** A legal move, or the reason for which it loses the game without one. */
   move(state: ChessState, signal: AbortSignal): string | Rejection | Promise<string | Rejection>;
   interrupt?(): Promise<void>;
+  /** Shown the last position of a game that the rules have ended. */
+  gameOver?(state: ChessState, ending: Ending): void;
 }
 
 /** An engine's word is never taken: an illegal answer is its fault, not the policy's win. */
@@ -71,7 +73,10 @@ export class BoardBody implements Body<ChessState, string> {
   async observe(signal: AbortSignal): Promise<ChessState> {
     const move = await this.#opponentsMove(signal);
     if (move) await this.#board.act(move, signal);
-    return this.#forfeited ?? this.#board.observe(signal);
+    const state = this.#forfeited ?? (await this.#board.observe(signal));
+    const ending = this.#world.ending(state);
+    if (ending) this.#opponent.gameOver?.(state, ending);
+    return state;
   }
 
   act(judged: Judged<ChessState, string>, signal: AbortSignal): Promise<ActResult | undefined> {
