@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { THINKING_FORMATS } from "../../../src/core/reading/thinking.ts";
 import { chess, control, listed, maze, spod } from "../../support/readers.ts";
 
-const RUNS = Number(process.env.SODA_TEST_RUNS ?? 500);
+const RUNS = 500;
 
 /** For each task, some legal actions, each with other ways to write it. */
 const TASKS = {
@@ -165,11 +165,6 @@ describe.each(Object.entries(TASKS))("%s", (_, [read, spellings]: any) => {
         const got = read(reply);
         if (got === null) refused += 1;
         else expect(got).toBe(action);
-        if (got === null && process.env.SHOW)
-          require("fs").appendFileSync(
-            process.env.SHOW,
-            JSON.stringify(reply.replace(/^[^]*(think>|THINK.|\|>)/, "")) + "\n",
-          );
       }),
       { numRuns: RUNS },
     );
