@@ -193,7 +193,7 @@ test("a person is asked for the first position, a piece that is lacking, and a s
   const { asked } = await attended({ ...RANDOM, openings, color: "both", games: 2, maxPlies: 9 });
   expect(asked).toHaveLength(4);
   expect(asked[0]).toMatch(
-    /^Set the pieces out.*\n8 {2}r n b q k b n r\n.*The tray:\n {3}Q q \. \./s,
+    /^Set the pieces out.*\n8 {2}r n b q k b n r\n.*The tray, .*:\n {3}Q q \. \./s,
   );
   expect(asked[1]).toMatch(/^The tray has no white bishop\. Take the pawn on b8 off/);
   expect(asked[2]).toBe(asked[0]);

@@ -44,7 +44,7 @@ function trayRows({ tray: { rows, cols } }: ChessRobot, layout: Layout): string[
 
 export function drawTable(robot: ChessRobot, layout: Layout): string {
   const tray = trayRows(robot, layout).map((row) => `   ${row.join(" ")}`);
-  return `${drawBoard(squaresOf(layout))}\nThe tray:\n${tray.join("\n")}`;
+  return `${drawBoard(squaresOf(layout))}\nThe tray, with tray 1 at the top left:\n${tray.join("\n")}`;
 }
 
 export function piecesFacts(
