@@ -89,8 +89,9 @@ export async function inTerminal<Summary extends Pick<RunSummary, "status" | "fa
 
 export function summaryInWords(registry: Registry, summary: RunSummary): string {
   const task = registry.tasks.get(summary.command);
-  const { episodes, plannedEpisodes, elapsedS, status } = summary;
-  const title = `${episodes} of ${plannedEpisodes} episodes in ${elapsedS.toFixed(1)} s (${status}). Brackets are 95% intervals.`;
+  const { episodes, outcomes, plannedEpisodes, elapsedS, status } = summary;
+  const done = episodes - (outcomes.aborted ?? 0) - (outcomes.fault ?? 0);
+  const title = `${done} of ${plannedEpisodes} episodes in ${elapsedS.toFixed(1)} s (${status}). Brackets are 95% intervals.`;
   return task?.answer?.(summary) ?? `${title}\n${figureTable(figuresOf(task, summary))}`;
 }
 

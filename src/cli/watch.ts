@@ -1,6 +1,7 @@
 /** The live page of a command, which outlasts each of its runs. */
 import { once } from "node:events";
 import { join } from "node:path";
+import { messageOf } from "../core/errors.ts";
 import { writeWhole } from "../io/whole-file.ts";
 import type { Registry } from "../runs/plugins/registry.ts";
 import { openRuns } from "../runs/plugins/stored.ts";
@@ -42,9 +43,14 @@ export class Watch {
     const file = join(folder, "report.html");
     const { reportHtml } = await import("../viewer/report.ts");
     // The page hears of a stop first, since a large report takes a while.
-    await this.#server.end([...(advice ? [advice] : []), `The report is written to ${file}`]);
-    writeWhole(file, await reportHtml(await openRuns([folder], registry)));
-    say(`Report: ${file}`);
+    await this.#server.end([...(advice ? [advice] : []), `The report goes to ${file}`]);
+    try {
+      writeWhole(file, await reportHtml(await openRuns([folder], registry)));
+      say(`Report: ${file}`);
+    } catch (error) {
+      // It must not hide how the run itself ended.
+      say(`warning: no report was written: ${messageOf(error)}`);
+    }
   }
 
   /** Only where a person is at the terminal, so that no script hangs. */

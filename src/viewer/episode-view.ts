@@ -70,7 +70,7 @@ export class EpisodeViewer {
           picture: this.#pack(picture),
           calls: [],
           verdict: "",
-          measures: "",
+          measures: "The last state, worked out by the rules from the recorded moves.",
         }),
       );
     return { lines: this.#counted([["Ended", endingOf(whole)], ...lines]), steps };

@@ -1,7 +1,7 @@
 /** Follows one run for the live page. Nothing is drawn until the page asks. */
 
 import type { ModelSession } from "../core/model.ts";
-import { isScored } from "../core/outcomes.ts";
+import { isSettled } from "../core/outcomes.ts";
 import type { Square } from "../core/picture.ts";
 import { type StepRecord, stepMs } from "../core/rows.ts";
 import type { RunSummary } from "../records/format.ts";
@@ -56,7 +56,7 @@ export class LiveRun {
   #followed: Followed | undefined;
   #lastStep: StepRecord | undefined;
   #ended = 0;
-  #scored = 0;
+  #done = 0;
   #baselineSinceMs: number | undefined;
   /** The last moment is kept, for the rig is closed soon after. */
   #end: { readonly summary: RunSummary; readonly moment: MomentView | undefined } | undefined;
@@ -96,8 +96,13 @@ export class LiveRun {
 
   readonly sink: Sink = (event) => {
     const followed = this.#playing.first?.moment()?.episode;
-    if (event.type === "phase" && event.episode === followed)
-      Object.assign(this.#follow(followed), { phase: event.phase, sinceMs: performance.now() });
+    const enter = (episode: number, phase: string): unknown =>
+      episode === followed &&
+      Object.assign(this.#follow(episode), { phase, sinceMs: performance.now() });
+    if (event.type === "phase") enter(event.episode, event.phase);
+    // A task that plays its own episodes has no phases, only calls.
+    if (event.type === "call") enter(event.call.episode, "decide");
+    if (event.type === "episode") enter(event.episode.episode, "done");
     if (event.type === "step") this.#lastStep = event.step;
     if (event.type === "step" && event.step.episode === followed)
       this.#follow(followed).steps.push(event.step);
@@ -121,12 +126,13 @@ export class LiveRun {
     const moment = this.#baselineSinceMs === undefined ? this.#moment() : undefined;
     const sinceMs = this.#end ? undefined : (this.#baselineSinceMs ?? this.#followed?.sinceMs);
     const timing = [
-      sinceMs !== undefined && `For ${((performance.now() - sinceMs) / 1000).toFixed(1)} s.`,
+      sinceMs !== undefined &&
+        `This phase: ${((performance.now() - sinceMs) / 1000).toFixed(1)} s.`,
       this.#lastStep && `The last step took ${rounded(stepMs(this.#lastStep), 3)} ms to decide.`,
     ];
     return {
       status: this.#status(hasEnded),
-      progress: `${name}: ${this.#scored} of ${counted(run.plannedEpisodes, "episode")} done${others}`,
+      progress: `${name}: ${this.#done} of ${counted(run.plannedEpisodes, "episode")} done${others}`,
       timing: timing.filter(Boolean).join(" "),
       notices: this.#notices,
       hasEnded,
@@ -152,7 +158,7 @@ export class LiveRun {
   #add(whole: StoredEpisode): void {
     this.#builder.add(whole);
     this.#ended += 1;
-    if (whole.record && isScored(whole.record.outcome)) this.#scored += 1;
+    if (whole.record && isSettled(whole.record.outcome)) this.#done += 1;
   }
 
   #follow(episode: number): Followed {

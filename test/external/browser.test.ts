@@ -52,7 +52,7 @@ test("a maze report opens on a failure, links every step, and holds its charts t
   await expect.poll(() => page.textContent(".position")).toContain(`Step ${slowest.step} (`);
   expect(await page.textContent(".player h2")).toContain(`Episode ${slowest.episode}:`);
   const solved = readJson(folder, "summary.json").outcomes.success;
-  await chart("Outcomes").locator("a[href$=success] rect").click();
+  await chart("Outcomes").locator("a rect[fill*=blue]").click();
   await expect.poll(() => page.textContent(".episodes .note")).toMatch(new RegExp(`of ${solved}$`));
 });
 
@@ -102,10 +102,8 @@ test("a mated game ends on the mate, with its players and moves", async () => {
 });
 
 test("a chess report steps to the illegal move that forfeits", async () => {
-  let call = 0;
   const model = await serve((request, response) => {
-    // The first call is the check before the run.
-    const content = `Observe: all is well\nAct: ${++call <= 2 ? "e2e4" : "a1a5"}`;
+    const content = "Observe: all is well\nAct: e2e4";
     const chunk = { choices: [{ delta: { content }, finish_reason: "stop" }] };
     request.resume();
     response
@@ -125,8 +123,8 @@ test("a chess report steps to the illegal move that forfeits", async () => {
   expect(await page.textContent(".verdict")).toBe("e2e4 was carried out");
   expect(await page.textContent(".pair .stages")).toBe("Observeall is wellActe2e4");
   await page.keyboard.press("End");
-  expect(await page.textContent(".verdict")).toMatch(/^Refused \(illegal_move\): a1a5/);
-  expect(await page.getAttribute(CROSS, "y")).toBe("3.5");
+  expect(await page.textContent(".verdict")).toMatch(/^Refused \(illegal_move\): e2e4/);
+  expect(await page.getAttribute(CROSS, "y")).toBe("4.5");
   expect(await page.textContent("main")).toMatch(/Random100.0%.*Paper, SODA-14B/);
 });
 

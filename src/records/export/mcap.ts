@@ -45,10 +45,10 @@ export async function writeMcap({ folder, run, task }: OpenRun, file: string): P
       const { record, steps } = episode;
       const shown = scene?.shows(episode) ? scene : undefined;
       for (const step of steps) {
-        await shown?.observe(step);
+        await shown?.observe(step, episode);
         pass(stepMs(step));
         await send("/soda/steps", "soda.Step", step);
-        if (shown && step.action !== null) await shown.act(step);
+        if (shown && step.action !== null) await shown.act(step, episode);
         else pass(step.latencyMs.act);
       }
       await shown?.finish?.(episode);

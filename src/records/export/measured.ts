@@ -6,7 +6,9 @@ import { JOINTS_LOG, type JointRow } from "../../robot/joint-log.ts";
 import type { PoseRow, StoredSolid } from "../../robot/rigs/mujoco/poses.ts";
 import { POSES_FILE } from "../../robot/rigs/mujoco/settings.ts";
 import type { Workcell } from "../../robot/workcell.ts";
+import type { StoredEpisode } from "../read-episodes.ts";
 import { EpisodeLog } from "../read-log.ts";
+import type { StoredCell } from "../stored-task.ts";
 import { sendArm, sendEntities, shapesOf } from "./entities.ts";
 import type { Scene, Timeline } from "./scene.ts";
 
@@ -70,7 +72,7 @@ export function measuredScene(
   folder: string,
   timeline: Timeline,
   workcell: Workcell | undefined,
-  actOf?: (step: StepRecord) => number,
+  actOf?: StoredCell["actOf"],
 ): Scene | undefined {
   if (!existsSync(join(folder, JOINTS_LOG))) return undefined;
   const joints = new EpisodeLog<JointRow>(join(folder, JOINTS_LOG));
@@ -86,13 +88,14 @@ export function measuredScene(
     );
     await playback.through(act);
   };
-  const numberOf = (step: StepRecord): number => actOf?.(step) ?? carriedOut + 1;
+  const numberOf = (step: StepRecord, whole: StoredEpisode): number =>
+    actOf?.(whole, step) ?? carriedOut + 1;
   return {
     metadata: { jointStates: "measured" },
     shows: ({ record }) => record !== undefined,
-    observe: (step) => play(step.episode, numberOf(step) - 1),
-    async act(step) {
-      await play(step.episode, numberOf(step));
+    observe: (step, whole) => play(step.episode, numberOf(step, whole) - 1),
+    async act(step, whole) {
+      await play(step.episode, numberOf(step, whole));
       carriedOut += 1;
     },
     async finish({ episode }) {

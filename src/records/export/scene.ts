@@ -18,9 +18,9 @@ export interface Scene {
   readonly metadata: Readonly<Record<string, string>>;
   shows(episode: StoredEpisode): boolean;
   /** Sends what stood there before the step's decision. */
-  observe(step: StepRecord): Promise<void>;
+  observe(step: StepRecord, episode: StoredEpisode): Promise<void>;
   /** Sends the motion of a step that was carried out, and lets its time pass. */
-  act(step: StepRecord): Promise<void>;
+  act(step: StepRecord, episode: StoredEpisode): Promise<void>;
   /** Sends what moved after the last action, such as the motion that ended in a fault. */
   finish?(episode: StoredEpisode): Promise<void>;
   close(): Promise<void>;

@@ -88,7 +88,7 @@ function lastPicture(
   if (!last || last.action === null) return undefined;
   const state = rules.stateAt(whole, last);
   const { action } = world.parse(`Act: ${last.action}`, state);
-  if (action === undefined) return undefined;
+  if (action === undefined || world.spell(action) !== last.action) return undefined;
   const place = { episode: whole.episode, step: whole.steps.length };
   const picture = pictureBetweenSteps(task, world.apply(state, action), place);
   // Once a question is answered, there is nothing more to show.

@@ -44,6 +44,7 @@ export const chessTask = defineTask<
   regretUnit: "centipawns",
   picture: chessPicture,
   recap: chessRecap,
+  scene: async (...given) => (await import("./arm/cell.ts")).chessScene(...given),
   cell: async (run) => (await import("./arm/cell.ts")).chessCell(run),
   scorer: ({ settings }) => new ChessScorer(settings.puzzles !== undefined),
   summarize: (summary: RunSummary & ChessScore) => chessFigures(summary),

@@ -117,17 +117,17 @@ export function livePanel(
     setText(alarm, "");
     onView(view);
   };
-  let [viewedAt, version] = [0, ""];
-  const refresh = async (): Promise<void> => {
-    const now = await ask<Now>("now");
-    show(now);
-    if (now.version === version || performance.now() - viewedAt < VIEW_MS) return;
-    const view = await ask<RunView>("view");
-    [viewedAt, version] = [performance.now(), now.version];
-    if (!hasEnded) onView(view);
-  };
+  let [viewedAt, version] = [-Infinity, ""];
+  const answerTo = <Answer>(path: string): Promise<Answer | void> =>
+    watching(ask<Answer>(path), () => hasEnded || setText(status, SILENT));
   const poll = async (): Promise<void> => {
-    await watching(refresh(), () => hasEnded || setText(status, SILENT));
+    const now = await answerTo<Now>("now");
+    if (now) show(now);
+    if (now && now.version !== version && performance.now() - viewedAt > VIEW_MS) {
+      const view = await answerTo<RunView>("view");
+      [viewedAt, version] = [performance.now(), now.version];
+      if (view && !hasEnded) onView(view);
+    }
     if (!hasEnded) setTimeout(() => void poll(), NOW_MS);
   };
   void poll();

@@ -58,10 +58,10 @@ export function armRecording(run: RunInfo, folder: string, timeline: Timeline): 
   return {
     ...motion,
     shows: ({ record }) => record !== undefined && record.body !== "grid",
-    async observe(step) {
+    async observe(step, episode) {
       const cubes = workcell && cubesOf(workcell, mazeStateOf(step.state));
       if (cubes) await sendEntities(timeline, "/scene/table", [["table", { cubes }]]);
-      await motion.observe(step);
+      await motion.observe(step, episode);
     },
   };
 }

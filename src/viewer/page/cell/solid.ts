@@ -66,12 +66,12 @@ export function solidCell(shape: CellShape): CellView | undefined {
   camera.up.set(...z);
   const controls = new OrbitControls(camera, canvas);
   const outward = bounds.getCenter(controls.target).clone().projectOnPlane(camera.up).normalize();
-  controls.target.addScaledVector(camera.up, 0.15 * spanM);
+  controls.target.addScaledVector(camera.up, 0.18 * spanM);
   camera.position
     .crossVectors(outward, camera.up)
     .addScaledVector(outward, 0.6)
     .addScaledVector(camera.up, 0.62)
-    .setLength(1.25 * spanM)
+    .setLength(1.36 * spanM)
     .add(controls.target);
   controls.update();
   const render = (): void => renderer.render(scene, camera);
