@@ -105,7 +105,7 @@ function driverFlaw(robot: Robot, drivers: Drivers): Flaw | undefined {
  */
 export function parseRobot<R extends Robot>(
   source: string | RobotDocument,
-  { schema }: Furnishing<R>,
+  { schema, section }: Furnishing<R>,
   drivers: Drivers,
 ): { robot: R; refuse: (flaw: Flaw | undefined) => void } {
   const document =
@@ -117,6 +117,8 @@ export function parseRobot<R extends Robot>(
     if (flaw)
       throw inputErrorAt(document.placeOf(flaw.key.split(".")), `${flaw.key}: ${flaw.message}`);
   };
+  if (!Object.hasOwn(document.data as object, section))
+    throw inputErrorAt({ file }, `has no \`${section}\` section, which this task needs`);
   const robot = parseFields(schema, document.data, document);
   robot.driver = spelled(robot.driver, [...drivers.keys()]);
   robot.arm = spelled(robot.arm, armNames(drivers.get(robot.driver)));

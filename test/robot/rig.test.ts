@@ -225,3 +225,7 @@ test("a file with the finger width of release 0.1.0's sample is warned of, and t
   );
   expect(noticesOf("ur5e")).not.toMatch("openWidthM");
 });
+
+test("another task's robot file is refused for the section that it lacks", () => {
+  expect(() => armOf({ robot: "ur5e-chess" })).toThrow("has no `grid` section");
+});
