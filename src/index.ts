@@ -1,14 +1,12 @@
 /** The library. Everything exported here is kept working in later releases, so it is little. */
 
 import type { z } from "zod";
-import { BUILT_INS, runtimeOf } from "./cli/runtime.ts";
+import { loadRegistry, runtimeOf } from "./cli/runtime.ts";
 import type { RunSummary } from "./records/format.ts";
 import { readLaunch } from "./runs/launch.ts";
-import type { BodyDriver } from "./runs/plugins/body.ts";
 import { type CheckOptions, checkRules } from "./runs/plugins/check.ts";
-import type { PluginModel } from "./runs/plugins/model.ts";
+import { type GivenParts, partsIn } from "./runs/plugins/given.ts";
 import type { Plugin } from "./runs/plugins/plugin.ts";
-import type { PolicyFunction } from "./runs/plugins/policy.ts";
 import { Registry } from "./runs/plugins/registry.ts";
 import type { AnyTask, Study, Task } from "./runs/plugins/task.ts";
 import { FROM_CODE } from "./runs/prepare.ts";
@@ -20,10 +18,8 @@ import { sweepOf } from "./runs/sweeps/plan.ts";
 import { requireSweep, runSweep, type SweepSummary } from "./runs/sweeps/sweep.ts";
 import type { ChessScore } from "./tasks/chess/score.ts";
 import type { chessSettings } from "./tasks/chess/settings.ts";
-import { chessTask } from "./tasks/chess/task.ts";
 import type { MazeScore } from "./tasks/maze/score.ts";
 import type { mazeSettings } from "./tasks/maze/settings.ts";
-import { mazeTask } from "./tasks/maze/task.ts";
 
 export type { Message } from "./core/contracts.ts";
 export { Fault, InputError } from "./core/errors.ts";
@@ -50,19 +46,9 @@ export interface RunOptions extends Options {
 /** The flags that every run has, in camelCase. A policy, a body or a model may be given as itself. */
 export type RunSettings<State = unknown> = Omit<
   z.input<z.ZodObject<typeof commonSettings>>,
-  "policy" | "body" | "model"
-> & {
-  policy?:
-    | "model"
-    | "chain"
-    | "solver"
-    | "random"
-    | (string & {})
-    | PolicyFunction<State>
-    | undefined;
-  body?: string | BodyDriver | undefined;
-  model?: string | PluginModel | undefined;
-};
+  keyof GivenParts
+> &
+  GivenParts<State>;
 
 /** The flags of `soda maze`, in camelCase. */
 export type MazeSettings = z.input<typeof mazeSettings> & RunSettings<StoredMaze>;
@@ -82,36 +68,12 @@ type StoredMaze = Readonly<{
 }>;
 type StoredPosition = Readonly<{ fen: string; ply: number; lastMove: string | null }>;
 
-/** Each part that is given as itself becomes a plug-in, and its setting becomes its name. */
-function partsIn(settings: RunSettings): { named: Record<string, unknown>; plugin: Plugin } {
-  const { policy, body, model } = settings;
-  const policyName =
-    typeof policy === "function" &&
-    /^[a-z]\w*$/i.test(policy.name) &&
-    !BUILT_INS.policies.has(policy.name)
-      ? policy.name
-      : "function";
-  return {
-    named: {
-      ...settings,
-      ...(typeof policy === "function" && { policy: policyName }),
-      ...(typeof body === "object" && { body: "object" }),
-      ...(typeof model === "object" && { model: `object:${model.name ?? "model"}` }),
-    },
-    plugin: {
-      ...(typeof policy === "function" && { policies: { [policyName]: policy } }),
-      ...(typeof body === "object" && { bodies: { object: body } }),
-      ...(typeof model === "object" && { models: { object: { open: () => model } } }),
-    },
-  };
-}
-
 async function registryFor(
   task: string | AnyTask,
   plugins: readonly (string | Plugin)[] = [],
 ): Promise<[Registry, string]> {
-  if (typeof task === "string") return [await BUILT_INS.with(plugins), task];
-  const registry = await BUILT_INS.with(plugins);
+  if (typeof task === "string") return [await loadRegistry(plugins, task), task];
+  const registry = await loadRegistry(plugins);
   const isLoaded = registry.loaded.some(({ plugin }) => plugin.tasks?.includes(task));
   return [isLoaded ? registry : await registry.with([{ tasks: [task] }]), task.name];
 }
@@ -128,10 +90,10 @@ export async function run<State, Action, Own, Given = Readonly<Record<string, un
   settings?: NoInfer<Given & RunSettings<State>>,
   options: RunOptions = {},
 ): Promise<RunSummary> {
-  const { named, plugin } = partsIn(settings ?? {});
+  const { named, plugins } = partsIn(settings ?? {});
   const [registry, name] = await registryFor(task as AnyTask | string, [
     ...(options.plugins ?? []),
-    plugin,
+    ...plugins,
   ]);
   const given = { task: registry.task(name, { file: "run" }), settings: named, origin: FROM_CODE };
   return runLaunch(runtimeOf(registry), given, options);
@@ -145,7 +107,7 @@ export async function run<State, Action, Own, Given = Readonly<Record<string, un
  * console.log(summary.successRate, summary.stepLatencyMs.p95);
  */
 export function runMaze(settings: MazeSettings = {}, options?: RunOptions): Promise<MazeSummary> {
-  return run(mazeTask.name, settings, options) as Promise<MazeSummary>;
+  return run("maze", { ...settings }, options) as Promise<MazeSummary>;
 }
 
 /**
@@ -159,7 +121,7 @@ export function runChess(
   settings: ChessSettings = {},
   options?: RunOptions,
 ): Promise<ChessSummary> {
-  return run(chessTask.name, settings, options) as Promise<ChessSummary>;
+  return run("chess", { ...settings }, options) as Promise<ChessSummary>;
 }
 
 /**
@@ -173,7 +135,7 @@ export async function launch(
   overrides: Readonly<Record<string, unknown>> = {},
   options: RunOptions = {},
 ): Promise<RunSummary> {
-  const read = await readLaunch(file, overrides, await BUILT_INS.with(options.plugins ?? []));
+  const read = await readLaunch(file, overrides, await loadRegistry(options.plugins));
   return runLaunch(runtimeOf(read.registry), read, options);
 }
 
@@ -188,7 +150,7 @@ export async function sweep(
   overrides: Readonly<Record<string, unknown>> = {},
   options: RunOptions = {},
 ): Promise<SweepSummary> {
-  const read = await readLaunch(file, overrides, await BUILT_INS.with(options.plugins ?? []));
+  const read = await readLaunch(file, overrides, await loadRegistry(options.plugins));
   return runSweep(
     runtimeOf(read.registry),
     requireSweep(sweepOf(read), file),
@@ -199,7 +161,7 @@ export async function sweep(
 
 /** Finishes an interrupted run, with every episode exactly once. Give the plug-ins that it had. */
 export async function resume(folder: string, options: RunOptions = {}): Promise<RunSummary> {
-  return resumeRun(runtimeOf(await BUILT_INS.with(options.plugins ?? [])), folder, options);
+  return resumeRun(runtimeOf(await loadRegistry(options.plugins)), folder, options);
 }
 
 /**

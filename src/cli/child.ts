@@ -4,7 +4,7 @@ import { messageOf } from "../core/errors.ts";
 import { inChild } from "../runs/hand-out.ts";
 import { type Assignment, takeOn } from "../runs/queue/assignment.ts";
 import type { Answer, Request } from "../runs/queue/processes.ts";
-import { BUILT_INS } from "./runtime.ts";
+import { loadRegistry } from "./runtime.ts";
 
 let assignment: Promise<Assignment> | undefined;
 const playing = new Set<Promise<unknown>>();
@@ -12,7 +12,7 @@ const playing = new Set<Promise<unknown>>();
 async function serve(request: Request): Promise<Answer["result"]> {
   if (request.id !== "start") return (await assignment)?.play(request.job);
   const { announcement, plugins } = request;
-  assignment = BUILT_INS.with(plugins).then((registry) =>
+  assignment = loadRegistry(plugins, announcement.run.command).then((registry) =>
     takeOn(announcement, inChild(announcement.run.settings), `process ${process.pid}`, registry),
   );
   await assignment;

@@ -3,7 +3,7 @@ import { inspect } from "node:util";
 import { Command, CommanderError } from "commander";
 import { InputError, messageOf } from "../core/errors.ts";
 import { addGlobalFlags, createProgram } from "./program.ts";
-import { BUILT_INS } from "./runtime.ts";
+import { loadRegistry } from "./runtime.ts";
 import { say } from "./terminal.ts";
 
 /** Time for output to drain, before a timer or a socket that a plug-in left open is given up on. */
@@ -19,8 +19,8 @@ for (const stream of [process.stdout, process.stderr]) {
 // Plug-ins bring commands and flags, so they are loaded before the rest is read.
 const early = addGlobalFlags(new Command()).exitOverride();
 try {
-  early.parseOptions(process.argv.slice(2));
-  await createProgram(await BUILT_INS.with(early.opts().plugin ?? [])).parseAsync();
+  const [command] = early.parseOptions(process.argv.slice(2)).operands;
+  await createProgram(await loadRegistry(early.opts().plugin, command)).parseAsync();
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
   else if (error instanceof Error && error.name === "AbortError") process.exitCode ??= 130;

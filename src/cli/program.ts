@@ -14,7 +14,6 @@ import { addDataCommands } from "./data-commands.ts";
 import { addFlags, collect, type Flags } from "./flags.ts";
 import { addRecordCommands } from "./record-commands.ts";
 import { inTerminal, JSON_HELP, runInTerminal, summaryInWords } from "./run-command.ts";
-import { BUILT_INS } from "./runtime.ts";
 import { addSetupCommands } from "./setup-commands.ts";
 import { addTaskCommands } from "./task-commands.ts";
 
@@ -93,7 +92,7 @@ function addLaunchCommands(program: Program, registry: Registry): void {
     });
 }
 
-export function createProgram(registry: Registry = BUILT_INS): Program {
+export function createProgram(registry: Registry): Program {
   const program = addGlobalFlags(new Program("soda"))
     .description(
       "A local language model controls a robot arm, plays chess or takes on a task of your own, through an Observe-Orient-Decide-Act loop.",

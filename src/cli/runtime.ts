@@ -10,13 +10,25 @@ import { BUILT_IN_TASKS } from "../tasks/index.ts";
 import { watchOneRun } from "./watch.ts";
 
 const BUILT_IN: Plugin = {
-  tasks: BUILT_IN_TASKS,
   policies: BUILT_IN_POLICIES,
   rigs: BUILT_IN_RIGS,
   models: BUILT_IN_BACKENDS,
 };
 
-export const BUILT_INS = new Registry([{ plugin: BUILT_IN }]);
+/**
+ * The built-in parts with the given plug-ins. Importing every task takes a quarter of a second, so
+ * where `wanted` names a built-in one, and no plug-in could clash with another, only it is loaded.
+ */
+export async function loadRegistry(
+  plugins: readonly (string | Plugin)[] = [],
+  wanted = "",
+): Promise<Registry> {
+  const only = plugins.length === 0 && BUILT_IN_TASKS.get(wanted);
+  const tasks = await Promise.all(
+    (only ? [only] : [...BUILT_IN_TASKS.values()]).map((load) => load()),
+  );
+  return new Registry([{ plugin: { ...BUILT_IN, tasks } }]).with(plugins);
+}
 
 /** The broker, the page and Redis each load only for a run that asks for them. */
 export function runtimeOf(registry: Registry, watcher = watchOneRun): Runtime {

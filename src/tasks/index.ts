@@ -1,25 +1,17 @@
 import type { AnyTask } from "../runs/plugins/task.ts";
-import { rateTask } from "./chess/rating/task.ts";
-import { chessTask } from "./chess/task.ts";
-import { cityTask } from "./city/task.ts";
-import { controlTask } from "./control/task.ts";
-import { mazeTask } from "./maze/task.ts";
-import { routeTask } from "./routes/task.ts";
-import { spaceTask } from "./space/task.ts";
-import { spodTask } from "./spod/task.ts";
 
-/** The built-in tasks. Nothing else outside their folders names one. */
-export const BUILT_IN_TASKS: readonly AnyTask[] = [
-  mazeTask,
-  chessTask,
-  rateTask,
-  spodTask,
-  controlTask,
-  spaceTask,
-  routeTask,
-  cityTask,
-];
+/** The built-in tasks, by name. Nothing else outside their folders names one. */
+export const BUILT_IN_TASKS = new Map<string, () => Promise<AnyTask>>([
+  ["maze", async () => (await import("./maze/task.ts")).mazeTask],
+  ["chess", async () => (await import("./chess/task.ts")).chessTask],
+  ["rate", async () => (await import("./chess/rating/task.ts")).rateTask],
+  ["spod", async () => (await import("./spod/task.ts")).spodTask],
+  ["control", async () => (await import("./control/task.ts")).controlTask],
+  ["space", async () => (await import("./space/task.ts")).spaceTask],
+  ["route", async () => (await import("./routes/task.ts")).routeTask],
+  ["city", async () => (await import("./city/task.ts")).cityTask],
+]);
 
-/** What `soda bench` plays, and whose model `soda doctor` tries. */
-export const SAMPLE_TASK: AnyTask = mazeTask;
-export const SAMPLE_MODEL = String(SAMPLE_TASK.defaults?.model);
+/** What `soda bench` plays, and the model that `soda doctor` tries. */
+export const SAMPLE_TASK = "maze";
+export const SAMPLE_MODEL = "soda-nano-maze";

@@ -2,13 +2,14 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { readdirSync, statfsSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { BUILT_INS, runtimeOf } from "../../dist/cli/runtime.js";
+import { loadRegistry, runtimeOf } from "../../dist/cli/runtime.js";
 import { resume, runChess, sweep } from "../../dist/index.js";
 import { resumeSweep } from "../../dist/runs/sweeps/sweep.js";
 
 const mount = (...args) => execFileSync("mount", args);
 const resize = (kB) => mount("-o", `remount,size=${kB}k`, "disk");
 const has = (name) => readdirSync("disk/run").includes(name);
+const runtime = runtimeOf(await loadRegistry());
 const out = "disk/run";
 
 const KINDS = {
@@ -22,8 +23,7 @@ const KINDS = {
         robot: "none",
         out,
       }),
-    finish: () =>
-      has("sweep.json") ? resumeSweep(runtimeOf(BUILT_INS), out) : KINDS.sweep.start(),
+    finish: () => (has("sweep.json") ? resumeSweep(runtime, out) : KINDS.sweep.start()),
   },
   baseline: {
     start: () => runChess({ policy: first, opponent: "random", games: 2, maxPlies: 14, out }),

@@ -2,7 +2,6 @@ import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Chess } from "chess.js";
 import { expect, test } from "vitest";
-import { BUILT_INS } from "../../src/cli/runtime.ts";
 import { runMaze } from "../../src/index.ts";
 import { writeCorrections } from "../../src/records/corrections.ts";
 import { openRuns } from "../../src/runs/plugins/stored.ts";
@@ -11,6 +10,7 @@ import { applyAction } from "../../src/tasks/maze/rules/rules.ts";
 import { stepsToGo } from "../../src/tasks/maze/rules/solver.ts";
 import { mazeStateOf, mazeWorld } from "../../src/tasks/maze/rules/world.ts";
 import { match } from "../support/chess.ts";
+import { BUILT_INS } from "../support/commands.ts";
 import { editRows, MAZE_MODEL, readLines, scratch, scratchFile, soda } from "../support/files.ts";
 
 async function mazes(settings: object) {

@@ -8,6 +8,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createProgram } from "../../src/cli/program.ts";
 import * as library from "../../src/index.ts";
+import { BUILT_INS } from "../support/commands.ts";
 import { ROOT, readJson, scratch, soda, story } from "../support/files.ts";
 
 const RELEASE = join(ROOT, "test/release/0.1.0");
@@ -85,7 +86,7 @@ test("its exports, commands and flags remain", () => {
       .split(" ")
       .reduce<any>(
         (parent, word) => parent?.commands.find((child: any) => child.name() === word),
-        createProgram(),
+        createProgram(BUILT_INS),
       );
     expect(
       command?.options.map(({ long }: any) => long),

@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { BUILT_INS } from "../../src/cli/runtime.ts";
 import { calibrate } from "../../src/cli/setup/calibrate.ts";
 import { BUILT_IN_DRIVERS } from "../../src/robot/robot-file.ts";
 import { centreOf } from "../../src/robot/table.ts";
 import { cornersOf, taughtWorkcell } from "../../src/robot/teaching.ts";
 import { MAZE_TABLE, readMazeWorkcell } from "../../src/tasks/maze/arm/table.ts";
+import { BUILT_INS } from "../support/commands.ts";
 import { scratch } from "../support/files.ts";
 import { robotFile } from "../support/robot.ts";
 

@@ -1,10 +1,11 @@
-import { BUILT_INS, runtimeOf } from "../../src/cli/runtime.ts";
+import { loadRegistry, runtimeOf } from "../../src/cli/runtime.ts";
 import { replayRun } from "../../src/records/replay.ts";
 import { openRun as openWith } from "../../src/runs/plugins/stored.ts";
 import { runLaunch } from "../../src/runs/run.ts";
 import { scratch } from "./files.ts";
 
 export const ORIGIN = { placeOf: ([key]: readonly PropertyKey[]) => ({ file: String(key) }) };
+export const BUILT_INS = await loadRegistry();
 export const RUNTIME = runtimeOf(BUILT_INS);
 
 /** Runs a built-in task in this process, into a folder of its own. */

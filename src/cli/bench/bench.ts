@@ -15,7 +15,7 @@ import { prepareRun } from "../../runs/prepare.ts";
 import { describeHost } from "../../runs/run-info.ts";
 import { SAMPLE_TASK } from "../../tasks/index.ts";
 import { FROM_FLAGS } from "../flags.ts";
-import { BUILT_INS } from "../runtime.ts";
+import { loadRegistry } from "../runtime.ts";
 import { chatSessionSide } from "./chat-session.ts";
 import { serverSide, startLlamaServer } from "./llama-server.ts";
 import type { BenchSettings } from "./settings.ts";
@@ -85,8 +85,9 @@ export async function runBench(
   const { trials, rounds, parallel, maxTokens, seed, device } = settings;
   if (isServer(settings.model)) throw new InputError("--model: the benchmark needs a GGUF file");
   const file = await locateModel(settings.model, { signal });
-  const prepared = await prepareRun(BUILT_INS, {
-    task: SAMPLE_TASK,
+  const registry = await loadRegistry([], SAMPLE_TASK);
+  const prepared = await prepareRun(registry, {
+    task: registry.task(SAMPLE_TASK, { file: "bench" }),
     settings: { model: file, maxTokens, seed, device, episodes: (rounds + 2) * trials },
     origin: FROM_FLAGS,
   });

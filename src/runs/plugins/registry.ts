@@ -7,7 +7,7 @@ import type { PluginInfo } from "../../records/format.ts";
 import type { RigDriver } from "../../robot/rig.ts";
 import type { BodyDriver } from "./body.ts";
 import { expecting, INSPECTORS, taskInspector } from "./inspect.ts";
-import { type Loaded, loadPlugins } from "./load.ts";
+import type { Loaded } from "./load.ts";
 import { wholeBackend } from "./model.ts";
 import type { Plugin } from "./plugin.ts";
 import { makerOf, type PolicyMaker } from "./policy.ts";
@@ -91,6 +91,8 @@ export class Registry implements Parts {
   }
 
   async with(plugins: readonly (string | Plugin)[]): Promise<Registry> {
+    if (plugins.length === 0) return this;
+    const { loadPlugins } = await import("./load.ts");
     return new Registry([...this.loaded, ...(await loadPlugins(plugins))]);
   }
 

@@ -1,7 +1,6 @@
 /** One suite for each port, over every built-in part and example. The rigs' is in test/robot. */
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { BUILT_INS } from "../../../src/cli/runtime.ts";
 import { judge } from "../../../src/core/judged.ts";
 import { Random } from "../../../src/core/random.ts";
 import { VirtualBody } from "../../../src/core/virtual-body.ts";
@@ -13,7 +12,7 @@ import { isStudy } from "../../../src/runs/plugins/task.ts";
 import { prepareRun } from "../../../src/runs/prepare.ts";
 import { Supervisor, surroundingsOf } from "../../../src/runs/supervisor.ts";
 import { chatServer } from "../../support/chat.ts";
-import { mismatchesIn, ORIGIN } from "../../support/commands.ts";
+import { BUILT_INS, mismatchesIn, ORIGIN } from "../../support/commands.ts";
 import { ROOT, readLines, scratch } from "../../support/files.ts";
 
 const example = (name: string) => join(ROOT, "examples", name);

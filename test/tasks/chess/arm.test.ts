@@ -2,7 +2,6 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { parse } from "yaml";
-import { BUILT_INS } from "../../../src/cli/runtime.ts";
 import { calibrate } from "../../../src/cli/setup/calibrate.ts";
 import { Random } from "../../../src/core/random.ts";
 import { resume } from "../../../src/index.ts";
@@ -22,7 +21,7 @@ import { afterUci, boardOf, START_FEN } from "../../../src/tasks/chess/rules/boa
 import { gameFrom } from "../../../src/tasks/chess/rules/game.ts";
 import { eventually } from "../../support/broker.ts";
 import { finalPlacements, match, SPECIALS } from "../../support/chess.ts";
-import { mismatchesIn } from "../../support/commands.ts";
+import { BUILT_INS, mismatchesIn } from "../../support/commands.ts";
 import { readJson, readLines, scratch, scratchFile } from "../../support/files.ts";
 import { FAST, robotFile } from "../../support/robot.ts";
 
