@@ -33,7 +33,8 @@ export function finalPlacements(out: string) {
   const games = readFileSync(join(out, "games.pgn"), "utf8").split(/(?=\[Event )/);
   return games.map((pgn) => {
     const chess = new Chess();
-    chess.loadPgn(pgn);
+    // chess.js refuses two comments in a row, which a game that ends with its opening has.
+    chess.loadPgn(pgn.replace(/\{[^}]*\}/g, ""));
     return chess.fen().split(" ")[0];
   });
 }
