@@ -27,6 +27,6 @@ test("a city report draws its maps, opens on a wrong route, and shows the reply 
   );
   expect(await page.locator("main").innerText()).toContain("0.125 (1.00)");
   expect(await page.locator(".gallery .stages dd").allInnerTexts()).toEqual([reply]);
-  await page.getByLabel("Routes", { exact: true }).selectOption({ index: 1 });
+  await page.getByLabel("Routes", { exact: true }).selectOption({ index: 10 });
   expect(await page.locator(".gallery .stages dt").allInnerTexts()).toEqual(["Given", "Reply"]);
 });
