@@ -157,7 +157,7 @@ export class RunViewBuilder {
       omitted:
         failures.shown + others.shown === failures.count + others.count
           ? ""
-          : `This page holds the steps of the first ${failures.shown} of ${failures.count} failures and the first ${others.shown} of ${others.count} other episodes, and lists ${rows.length}. "soda replay RUN --episode N" shows any other.`,
+          : `This page holds the steps of ${failures.shown + others.shown} episodes, of which ${failures.shown} failed, and lists ${rows.length} of ${failures.count + others.count}. "soda replay RUN --episode N" shows any other.`,
       episodes: this.#episodes,
       texts: this.#viewer.texts,
     };

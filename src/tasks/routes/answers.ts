@@ -42,13 +42,6 @@ export async function readAnswers(folder: string): Promise<RouteAnswer[]> {
   return answers;
 }
 
-/** A mean of shares is at most 1, and so is its interval. */
-function ofShares(sample: Sample): SampleSummary {
-  const summary = sample.summary();
-  const { ci95 } = summary;
-  return { ...summary, ci95: ci95 && [ci95[0], Math.min(1, ci95[1])] };
-}
-
 /** A run of one query has that query's answer in its summary. */
 export function routeScorer(isOneQuery: boolean): Scorer<RouteAnswer, RouteScore> {
   const [seen, all, traversability, tokens] = [
@@ -73,9 +66,9 @@ export function routeScorer(isOneQuery: boolean): Scorer<RouteAnswer, RouteScore
     },
     result: () => ({
       ...only,
-      f1: ofShares(seen),
-      f1AllPairs: ofShares(all),
-      traversability: ofShares(traversability),
+      f1: seen.summary(),
+      f1AllPairs: all.summary(),
+      traversability: traversability.summary(),
       tokensPerQuery: tokens.summary(),
       ...totals,
     }),
@@ -94,9 +87,16 @@ export const auditRoute: Audit = ({ record }) => {
     : undefined;
 };
 
+/** A mean of shares is at most 1, whatever Student's t allows. */
+function ofShares({ ci95, ...sample }: SampleSummary): SampleSummary {
+  return { ...sample, ci95: ci95 && [ci95[0], Math.min(1, ci95[1])] };
+}
+
 export function routeFigures(score: RouteScore): Figure[] {
   const overPairs = (label: string, sample: SampleSummary): Figure[] =>
-    sample.count > 0 ? [[label, meanFigure(sample, `over ${sample.count} pairs`, 3)]] : [];
+    sample.count > 0
+      ? [[label, meanFigure(ofShares(sample), `over ${sample.count} pairs`, 3)]]
+      : [];
   return [
     ...overPairs("F1", score.f1),
     ...overPairs("F1, with unseen pairs", score.f1AllPairs),

@@ -79,7 +79,7 @@ export function charts({ outcomes, latencies }: RunView): HTMLElement | undefine
     outcomes.length > 0 && outcomeChart(outcomes),
     points.length > 0 &&
       chart("Step latency", {
-        x: { label: "ms", type, ticks: 5, tickFormat: ",~g" },
+        x: { label: "ms", type, ticks: 5, tickFormat: ",~f" },
         y: { label: "Steps", grid: true },
         marks: [
           rect(bins, {
@@ -101,7 +101,7 @@ export function charts({ outcomes, latencies }: RunView): HTMLElement | undefine
       overSteps("Timeline", "ms", {
         label: "ms",
         type,
-        tickFormat: ",~g",
+        tickFormat: ",~f",
         zero: type === "linear",
       }),
     points.some(({ tokensPerS }) => tokensPerS) &&

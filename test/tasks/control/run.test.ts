@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { launch } from "../../../src/index.ts";
-import { paperTables } from "../../../src/records/export/tables.ts";
+import { asMarkdown, paperTables } from "../../../src/records/export/tables.ts";
 import { chatServer } from "../../support/chat.ts";
 import { mismatchesIn, openRun, run } from "../../support/commands.ts";
 import { editRows, readLines, scratch } from "../../support/files.ts";
@@ -27,9 +27,9 @@ test("the teacher solves all four tasks, and its run replays and exports", async
     shortestPath: null,
     steps: summary.tasks.MCO.teacherSteps,
   });
-  expect(await paperTables([await openRun(summary.folder)])).toMatch(
-    /\| solver \| MCF +\| 100\.00/,
-  );
+  expect(
+    (await paperTables([await openRun(summary.folder)], false)).map(asMarkdown).join(),
+  ).toMatch(/\| solver \| MCF +\| 100\.00/);
   expect(await mismatchesIn(summary.folder)).toEqual([]);
   editRows(summary.folder, "episodes.jsonl", { outcome: "step_limit" });
   expect(await mismatchesIn(summary.folder)).toHaveLength(1);

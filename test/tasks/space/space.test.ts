@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { resume } from "../../../src/index.ts";
-import { paperTables } from "../../../src/records/export/tables.ts";
+import { asMarkdown, paperTables } from "../../../src/records/export/tables.ts";
 import { readSpace } from "../../../src/tasks/space/files.ts";
 import { spaceWorld } from "../../../src/tasks/space/rules/world.ts";
 import { chatServer } from "../../support/chat.ts";
@@ -56,7 +56,9 @@ test("a number may be in quotes, an unreadable answer is wrong, and pictures are
     skippedByTask: { Films: 1, Shapes_text: 1, Turns_text: 0 },
     quotedNumbers: 0,
   });
-  expect(await paperTables([await openRun(summary.folder)])).toMatch(/Table 3[^]*\| 50\.0 \[/);
+  expect(
+    (await paperTables([await openRun(summary.folder)], false)).map(asMarkdown).join(),
+  ).toMatch(/Table 3[^]*\| 50\.0 \[/);
   expect(await mismatchesIn(summary.folder)).toEqual([]);
   editRows(summary.folder, "steps.jsonl", { reply: '{"answer": 4}', action: '{"answer":4}' });
   expect(await mismatchesIn(summary.folder)).toHaveLength(1);

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { sweep } from "../../../src/index.ts";
 import { AccuracyScorer } from "../../../src/records/accuracy.ts";
-import { paperTables } from "../../../src/records/export/tables.ts";
+import { asMarkdown, paperTables } from "../../../src/records/export/tables.ts";
 import { episodeInWords, findEpisode } from "../../../src/records/replay.ts";
 import { wilson } from "../../../src/records/statistics.ts";
 import { continueFrom } from "../../../src/runs/continue.ts";
@@ -26,7 +26,7 @@ test("the command line scores every task, in the order of the paper's table", as
   expect(Object.keys(tasks).join(" ")).toBe("OLD SP RD MP PS MR MPR DPR DR DRM SRM MRM CMM");
   expect(tasks.CMM).toMatchObject({ items: 2, turns: 20, accuracy: 1, lastTurnAccuracy: 1 });
   expect(await mismatchesIn(folder)).toEqual([]);
-  expect(await paperTables([await openRun(folder)])).toMatch(
+  expect((await paperTables([await openRun(folder)], false)).map(asMarkdown).join()).toMatch(
     /Table 2[^]*\| solver \| 100\.0 \[34\.2, 100\.0\]/,
   );
 });
