@@ -1,4 +1,5 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { BUILT_INS } from "../../src/cli/runtime.ts";
 import { examineRobot } from "../../src/cli/setup/doctor-robot.ts";
 import { doctorSettings } from "../../src/cli/setup/settings.ts";
 import { openGripper } from "../../src/robot/grippers/open.ts";
@@ -174,7 +175,7 @@ test("doctor resets a gripper only when it is told to", async () => {
   onTestFinished(() => void vi.unstubAllEnvs());
   const finding = async (resetGripper = false) => {
     let last;
-    for await (last of examineRobot(doctorSettings.parse({ robot, resetGripper })));
+    for await (last of examineRobot(doctorSettings.parse({ robot, resetGripper }), BUILT_INS));
     return last;
   };
   expect(await finding()).toMatchObject({

@@ -146,9 +146,9 @@ async def serve():
         await asyncio.sleep(0)
 
 
-# Importing these at the first goal would hold up the joint states.
-load("control_msgs/action/FollowJointTrajectory")
-load("control_msgs/action/GripperCommand")
 rclpy.init()
 node, clients = rclpy.create_node("stand_in_bridge"), {}
+# The first client of a type loads its libraries, which would hold up the joint states mid-test.
+for action in ("FollowJointTrajectory", "GripperCommand"):
+    ActionClient(node, load(f"control_msgs/action/{action}"), action).destroy()
 asyncio.run(serve())

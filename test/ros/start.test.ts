@@ -91,11 +91,15 @@ describe.each(TRANSPORTS)("over %s", (transport) => {
 test.each([TRANSPORTS, TRANSPORTS.toReversed()])(
   "a robot held over %s is refused over %s, as it would be from another machine",
   async (first, second) => {
-    const place = await lab("rosbridge");
+    const place = await lab("rosbridge", { robot: "ur5e-mock", driver: { mock: true } });
     await place.startOver(first, ...SOLVER).asked(1);
     const late = place.startOver(second, ...SOLVER);
-    // If discovery is slow, it hears the holder only after it has begun.
-    void late.answer().catch(() => {});
+    // If discovery is slow, it hears the holder only while a person is being asked.
+    void late
+      .asked(1)
+      .then(() => setTimeout(5000))
+      .then(() => late.answer())
+      .catch(() => {});
     expect((await late.result()).stderr).toContain("so it holds this robot");
     expect(place.motions()).toEqual([]);
   },
