@@ -1,20 +1,15 @@
 /** One run of any task: it opens what the run needs, and has the episodes played into a folder. */
 
 import { join, resolve } from "node:path";
-import { messageOf } from "../core/errors.ts";
-import { isSettled } from "../core/outcomes.ts";
 import { Resources } from "../core/resources.ts";
-import { asStep, type EpisodeRecord, elapsedMs, type StepRecord } from "../core/rows.ts";
-import { headingOf, type RunSummary } from "../records/format.ts";
-import { recoverRun } from "../records/recover.ts";
+import type { RunSummary } from "../records/format.ts";
 import { finishedSummary, holdsRun } from "../records/run-files.ts";
-import { LOGS, RunFolder, refuseExistingRun } from "../records/run-folder.ts";
-import { recount, Scoreboard } from "../records/scoreboard.ts";
-import { settledIn } from "../records/tally.ts";
-import { Agenda, playAll } from "./agenda.ts";
+import { RunFolder, refuseExistingRun } from "../records/run-folder.ts";
+import { recount } from "../records/scoreboard.ts";
 import { folderSink, type Sink } from "./events.ts";
 import { refuseHandingOut } from "./hand-out.ts";
 import { openParts } from "./open.ts";
+import { playInto } from "./play.ts";
 import { openRun } from "./plugins/stored.ts";
 import { type Launch, type Prepared, prepareRun } from "./prepare.ts";
 import type { RunOptions, Runtime } from "./runtime.ts";
@@ -64,7 +59,7 @@ export async function runPrepared(
   options: RunOptions = {},
   resume = false,
 ): Promise<RunSummary> {
-  const { settings, task, plan, loop } = prepared;
+  const { settings, task, loop } = prepared;
   const { signal, onEvent, confirm, ask } = options;
   const { out } = settings;
   const resumed = resume ? out : undefined;
@@ -110,81 +105,15 @@ export async function runPrepared(
     sinks.unshift(folderSink(folder));
     sinks.push(...opened.observers.map(({ sink }) => sink));
 
-    const stored = await openRun(path, prepared.registry);
-    const agenda = new Agenda(prepared.episodes, plan.schedule);
-    for (const [name, value] of Object.entries(plan.files ?? {})) folder.write(name, value);
-    const scoreboard = await Scoreboard.of(stored);
-    const notices = [...opened.notices];
-    const warnedOf = new Set<string | undefined>();
-    const warnOfFilter = ({ outcome, reason, message }: EpisodeRecord): void => {
-      if (outcome !== "filtered" || warnedOf.has(reason)) return;
-      warnedOf.add(reason);
-      const notice = `${message}; such episodes end as filtered, and no rate counts them`;
-      notices.push(notice);
-      emit({ type: "notice", message: notice });
-    };
-    const count = (record: EpisodeRecord, steps: readonly StepRecord[]): void => {
-      scoreboard.add(record, steps);
-      warnOfFilter(record);
-      if (isSettled(record.outcome)) agenda.finish(record);
-    };
-    if (resume) await recoverRun(path, loop?.plan.episodeFile, loop?.plan.logs ?? [], count);
-    else for (const name of LOGS) folder.append(name, "");
-    emit({ type: "start", run: opened.run, episodesDone: scoreboard.episodes });
-    for (const observer of opened.observers) await observer.begin?.(stored, opened);
-
-    const since = performance.now();
-    let fault = await playAll(agenda, opened.places, supervisor, (played, job) => {
-      const episode = job.cue === undefined ? played.episode : { ...played.episode, cue: job.cue };
-      const steps = played.steps.map(asStep);
-      count(episode, steps);
-      emit({
-        type: "episode",
-        ...played,
-        episode,
-        steps,
-        draw: () => loop?.world.draw(loop.startOf(job)) ?? "",
-      });
+    const baseline = loop?.plan.hasBaseline && settings.policy !== "random";
+    return await playInto(folder, prepared, opened, {
+      supervisor,
+      emit,
+      resume,
+      playBaseline: baseline
+        ? () => playBaseline(runtime, prepared, path, supervisor.signal)
+        : undefined,
     });
-    const elapsedS = Math.round(elapsedMs(since)) / 1000;
-    const figures = scoreboard.figures();
-    let isWhole = settledIn(figures) === agenda.episodes;
-    let randomBaseline: RunSummary | undefined;
-    const summary = (): RunSummary => ({
-      ...headingOf(opened.run),
-      status: fault !== undefined ? "fault" : isWhole ? "finished" : "aborted",
-      ...(fault !== undefined && { fault }),
-      folder: path,
-      notices,
-      plannedEpisodes: agenda.episodes,
-      elapsedS,
-      ...figures,
-      ...(randomBaseline && { randomBaseline }),
-    });
-    const orFault = async (work: () => void | Promise<void>): Promise<void> => {
-      try {
-        await work();
-      } catch (error) {
-        fault ??= messageOf(error);
-      }
-    };
-    await orFault(async () => {
-      for (const [name, value] of Object.entries((await plan.closingFiles?.(path)) ?? {}))
-        folder.write(name, value);
-      if (
-        !isWhole ||
-        fault !== undefined ||
-        !loop?.plan.hasBaseline ||
-        settings.policy === "random"
-      )
-        return;
-      emit({ type: "baseline" });
-      randomBaseline = await playBaseline(runtime, prepared, path, supervisor.signal);
-      isWhole = randomBaseline.status === "finished";
-      fault = randomBaseline.fault && `random baseline, ${randomBaseline.fault}`;
-    });
-    await orFault(() => emit({ type: "end", summary: summary() }));
-    return summary();
   } finally {
     signal?.removeEventListener("abort", stop);
     stop();

@@ -73,6 +73,21 @@ function frozen<Value>(value: Value): Value {
   return value;
 }
 
+/** Actions that come in parts, such as a move for each of many agents, can be too many to list. */
+const MAX_LISTED_IN_PARTS = 1000;
+
+function spellingsOf(world: World<unknown, unknown>, state: unknown): string[] {
+  if (!world.nextParts) return world.legalActions(state).map((action) => world.spell(action));
+  const whole: string[] = [];
+  const extend = (begun: string): void => {
+    const parts = world.nextParts?.(state, begun) ?? [];
+    if (parts.length === 0) whole.push(begun.trim());
+    for (const part of parts) if (whole.length < MAX_LISTED_IN_PARTS) extend(begun + part);
+  };
+  extend("");
+  return whole;
+}
+
 async function askModel(
   kit: PolicyKit,
   { random, signal, log }: Question<unknown>,
@@ -99,9 +114,8 @@ function functionPolicy(decide: PolicyFunction, kit: PolicyKit): Policy<unknown,
         const reply = await decide({
           state: frozen(structuredClone(shownOf(world.record(state), withheld))),
           prompt: frozen(structuredClone(prompt)),
-          // Listed only when asked for: with many agents there are very many.
           get legalActions() {
-            return world.legalActions(state).map((action) => world.spell(action));
+            return spellingsOf(world, state);
           },
           random,
           signal,

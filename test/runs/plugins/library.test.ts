@@ -109,6 +109,19 @@ test("a policy never sees a benchmark's key", async () => {
   expect(Object.keys(seen[0]!)).toEqual(["task", "turn", "turns", "question", "options"]);
 });
 
+test("a policy is given some of the actions of many agents, without waiting for all", async () => {
+  const counts: number[] = [];
+  const policy = ({ legalActions }: any) => (counts.push(legalActions.length), legalActions.at(-1));
+  const summary = await play("control", {
+    policy,
+    tasks: "MCF",
+    size: 9,
+    episodes: 1,
+    maxSteps: 1,
+  });
+  expect([summary.outcomes, counts]).toEqual([{ step_limit: 1 }, [1000]]);
+});
+
 test("a loss is no success unless the task says so, and figures get intervals", async () => {
   const task = {
     ...count,
