@@ -147,8 +147,9 @@ export const ENDS_ACTION = either(
 // Clauses that name no action.
 
 export const IS_INTERJECTION = new RegExp(`^(?:${INTERJECTION}|yes|right|ok|okay|well|stop)$`);
+export const INTERJECTS = new RegExp(`^ ?(?:(?:but|or|ah) )?(?:${INTERJECTION} ?){1,3}[^\\w§]*$`);
 export const RETRACTS = either(
-  new RegExp(`^ ?(?:(?:but|or|ah) )?(?:${INTERJECTION} ?){1,3}[^\\w§]*$`),
+  INTERJECTS,
   starting("(?:(?:but|or|oh|ah|no) )?(?:wait(?! for| until)|actually|oops|sorry(?! for| about))"),
   starting("(?:instead|rather)(?! of| than), revised(?=:), switch(?:ing)? to, replace \\w+ with"),
   holding(`correction, (?:edit|update|fix)(?=:), i meant?, or rather, or not, just kidding, never ?mind,

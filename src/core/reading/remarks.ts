@@ -59,6 +59,19 @@ export function scopeAfter(text: string): Scope {
   };
 }
 
+/** A retraction right after an action is a clause, with or without marks around it. */
+function clausesOf(sentence: string): string[] {
+  const apart = (whole: string, words: string, next: string): string => {
+    // The cue must be all of the words: "A actually protects B" takes nothing back.
+    const found = (next ? cue.RETRACTS : cue.INTERJECTS).exec(words)?.[0].trim();
+    return found === words.trim() && !cue.REVISES.test(words) ? `§, ${found}, ` : whole;
+  };
+  return sentence
+    .replace(cue.DOUBLE_NEGATIVE, " fine")
+    .replace(/§ ([^§]{1,40})(?=(§|$))/g, apart)
+    .split(CLAUSE_END);
+}
+
 /** One sentence, with what its earlier clauses have said. */
 class Sentence<Action> {
   readonly remarks: Remark<Action>[] = [];
@@ -74,8 +87,7 @@ class Sentence<Action> {
   constructor(text: string, context: LineContext, nextGroup: () => Group<Action>) {
     this.#context = context;
     this.#isQuestion = QUESTION_END.test(text);
-    for (const clause of text.replace(cue.DOUBLE_NEGATIVE, " fine").split(CLAUSE_END))
-      this.#read(clause, nextGroup);
+    for (const clause of clausesOf(text)) this.#read(clause, nextGroup);
   }
 
   #read(clause: string, nextGroup: () => Group<Action>): void {

@@ -69,6 +69,7 @@ describe("chess", () => {
     ...acts(
       "not d2d4 but b1c3",
       "d2d4, no wait, b1c3",
+      "b1c3 (b1c3 actually prepares d2d3)",
       "d2d4... actually b1c3",
       "~~d2d4~~ b1c3",
       "d2d4 loses a pawn, so b1c3",
@@ -307,6 +308,10 @@ describe("maze", () => {
     ...acts(
       "move(1,0) is a wall, so move(0,1)",
       "move(1,0) - no wait - move(0,1)",
+      "move(1,0) no wait move(0,1)",
+      "move(1,0) actually move(0,1)",
+      "move(1,0) hmm no move(0,1)",
+      "move(1,0) I mean move(0,1)",
       "move(0,1), move(1,1), pick(1,1)",
       "move(0,1) then move(1,1)",
     ),
