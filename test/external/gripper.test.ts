@@ -1,9 +1,9 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { BUILT_INS } from "../../src/cli/runtime.ts";
 import { examineRobot } from "../../src/cli/setup/doctor-robot.ts";
 import { doctorSettings } from "../../src/cli/setup/settings.ts";
 import { openGripper } from "../../src/robot/grippers/open.ts";
 import { eventually } from "../support/broker.ts";
+import { BUILT_INS } from "../support/commands.ts";
 import { fakeGripper } from "../support/gripper.ts";
 import { robotFile } from "../support/robot.ts";
 
