@@ -22,6 +22,9 @@ interface Context {
   readonly leaving: AbortController;
 }
 
+/** Made once: left to itself, every abort would collect a stack trace of its own. */
+const LEFT = new DOMException("the episode has ended", "AbortError");
+
 export const HALT_TIMEOUT_MS = 10_000;
 
 export const faultOf = (error: unknown): Ending => ({
@@ -61,7 +64,7 @@ const ooda = setup({
         report(endingOf(error)),
       );
     },
-    abort: ({ context }) => context.leaving.abort(),
+    abort: ({ context }) => context.leaving.abort(LEFT),
     end: assign({ ending: ({ context }, next: Ending) => endingAfter(context.ending, next) }),
   },
   delays: {

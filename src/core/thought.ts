@@ -17,7 +17,17 @@ export class Thought<State, Action> {
     random: Random,
   ) {
     const log = (call: Call): void => void this.calls.push(call);
-    this.answer = policy.decide({ state, prompt, random, signal: this.#cancel.signal, log });
+    const cancel = this.#cancel;
+    this.answer = policy.decide({
+      state,
+      prompt,
+      random,
+      log,
+      // Node makes a signal when it is first read, which is costly, and a solver never reads it.
+      get signal() {
+        return cancel.signal;
+      },
+    });
     const end = (): void => {
       this.#durationMs = elapsedMs(this.#since);
     };

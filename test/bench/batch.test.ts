@@ -26,7 +26,7 @@ test.each([
   "--trials 20",
   "--policy solver --trials 1000",
   "--policy solver --trials 2000 --size 9",
-])("soda maze %s takes at most 10%% more CPU time", { timeout: 0 }, (flags) => {
+])("soda maze %s takes at most a tenth more CPU time", { timeout: 0 }, (flags) => {
   const { BASELINE } = process.env;
   if (!BASELINE) throw new Error("set BASELINE to a built checkout of the release to compare with");
   const rounds = Array.from({ length: ROUNDS }, () =>

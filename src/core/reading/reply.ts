@@ -67,7 +67,24 @@ function hearLabelled<Action>(
   choice.hearAnswer(answer, role === "act" ? FIRMNESS.act : FIRMNESS.answer, REVISES.test(heading));
 }
 
+/** The four stages as they were asked for, with no markup, and no label that could rival the last. */
+const AS_ASKED =
+  /^Observe: [^\n<[{\\]+\nOrient: [^\n<[{\\]+\nDecide: [^\n<[{\\:]+\nAct: ([\w(), ]{1,80})$/;
+
+/** Most replies of a trained model leave nothing to weigh, and weighing takes ten times as long. */
+function actionAsAsked<Action>(
+  reply: string,
+  { find, tidy }: Vocabulary<Action>,
+): Action | undefined {
+  const act = /^[ -~\n]*$/.test(reply) ? AS_ASKED.exec(reply)?.[1] : undefined;
+  if (act === undefined || (tidy && tidy(act) !== act)) return undefined;
+  const [only] = find(act);
+  return only?.start === 0 && only.end === act.length ? only.action : undefined;
+}
+
 export function readAnswer<Action>(reply: string, vocabulary: Vocabulary<Action>): Answer<Action> {
+  const plain = actionAsAsked(reply, vocabulary);
+  if (plain !== undefined) return { action: plain };
   const lines = linesOf(plainPassages(reply, vocabulary.tidy), vocabulary);
   const choice = new Choice(vocabulary);
   for (const [i, line] of lines.entries()) {
