@@ -141,7 +141,7 @@ export class RunViewBuilder {
         ...summary.notices,
         ...notices,
       ],
-      figures: summary.scoredEpisodes > 0 ? [...figures] : [],
+      figures: summary.scoredEpisodes > 0 ? [...figures].filter(([, value]) => value !== "") : [],
       outcomes: Object.entries(summary.outcomes).map(([outcome, count = 0]) => ({
         outcome,
         count,

@@ -166,3 +166,13 @@ test("a route report draws the network and the route, with names as text", async
   const count = (mark: string) => page.locator(`.gallery [aria-label=${mark}] > *`).count();
   expect(await Promise.all(["dot", "link", "arrow"].map(count))).toEqual([5, 3, 2]);
 });
+
+test("a rating's report leads with the rating, and has no card for what was not measured", async () => {
+  const out = scratch();
+  const flags = ["--policy", "random", "--games", "2", "--no-centipawn-loss", "--out", out];
+  expect((await soda(["rate", ...flags])).status).toBe(0);
+  const page = await report([out]);
+  expect(await page.textContent(".cards dt")).toBe("Rating");
+  expect(await page.textContent(".cards b")).toMatch(/^-?\d+$/);
+  expect(await page.textContent(".cards")).not.toContain("Centipawn loss");
+});

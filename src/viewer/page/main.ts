@@ -52,7 +52,7 @@ function showHeader(header: HTMLElement, run: RunView, { runs, isLive }: PageDat
 function cards({ figures, isFinished }: RunView): HTMLElement {
   const made = figures.map(([label, value]) => {
     const [, lead = "", rest = value] =
-      /^(\d[\d.]*(?:%| ms| steps| per game|(?= over)))[;,]?(.*)$/s.exec(value) ?? [];
+      /^([-+]?\d[\d.]*(?:%| ms| steps| per game|(?= over| \[)))[;,]?(.*)$/s.exec(value) ?? [];
     const term = html("dt", {}, isFinished ? label : `${label}, so far`);
     return html("div", {}, term, html("dd", {}, html("b", {}, lead), rest));
   });
