@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from soda_trainer.cli import main
 
 ROOT = Path(__file__).parents[3]
 SODA = f'node "{ROOT / "dist/cli/main.js"}"'
+os.environ["SODA_COMMAND"] = json.dumps(["node", str(ROOT / "dist/cli/main.js")])
 
 
 def llama_cpp(gguf, texts):
@@ -25,7 +27,7 @@ def llama_cpp(gguf, texts):
 @pytest.fixture(scope="session")
 def recipe(tmp_path_factory):
     path = tmp_path_factory.mktemp("recipe") / "tiny.toml"
-    data = f"{SODA} data maze --size 1x3-4 --density 0"
+    data = "soda data maze --size 1x3-4 --density 0"
     path.write_text(f"""
         name = "tiny"
         vocabulary.command = '{data} --vocabulary'

@@ -1,6 +1,7 @@
 """Reads JSONL rows from the files and commands that a recipe names."""
 
 import json
+import os
 import random
 import shlex
 import subprocess
@@ -15,9 +16,17 @@ Row = tuple[str, Any]
 """Where a row came from, and its parsed JSON."""
 
 
+def argv_of(command: str) -> list[str]:
+    """`soda` stands for the JSON array in SODA_COMMAND when that is set: the calling install."""
+    words = shlex.split(command)
+    if words[:1] == ["soda"] and (own := os.environ.get("SODA_COMMAND")):
+        return [*json.loads(own), *words[1:]]
+    return words
+
+
 def _command_lines(command: str, folder: Path) -> Iterator[str]:
     with subprocess.Popen(
-        shlex.split(command), cwd=folder, stdout=subprocess.PIPE, encoding="utf-8"
+        argv_of(command), cwd=folder, stdout=subprocess.PIPE, encoding="utf-8"
     ) as process:
         assert process.stdout is not None
         yield from process.stdout
