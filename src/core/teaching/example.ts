@@ -1,7 +1,17 @@
 import type { Message } from "../contracts.ts";
 
+/** How a reply is learned, where not every part of it alike. Numbers count its characters. */
+export interface Emphasis {
+  /** Spans that are read but not learned. */
+  readonly given?: readonly (readonly [start: number, end: number])[];
+  /** Spans whose tokens count `weight` times in the loss, where the others count once. */
+  readonly weights?: readonly (readonly [start: number, end: number, weight: number])[];
+  /** The token at `offset` is read as written, and the first of `text` is learned in its place. */
+  readonly instead?: readonly (readonly [offset: number, text: string])[];
+}
+
 /** One row of training data. The last message is the reply to learn. */
-export interface Example {
+export interface Example extends Emphasis {
   readonly messages: readonly Message[];
   /** Every action that counts as right. */
   readonly answers: readonly string[];

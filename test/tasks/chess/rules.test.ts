@@ -5,6 +5,7 @@ import {
   afterUci,
   type Board,
   boardOf,
+  fenOf,
   nameOf,
   SQUARES,
   START_FEN,
@@ -18,7 +19,8 @@ import { seededOpenings } from "../../../src/tasks/chess/rules/openings.ts";
 import { makePgn } from "../../../src/tasks/chess/rules/pgn.ts";
 import { drawSlips } from "../../../src/tasks/chess/rules/slips.ts";
 import { teachChess } from "../../../src/tasks/chess/rules/teacher.ts";
-import { trialOf } from "../../../src/tasks/chess/rules/trial.ts";
+import { trapFor } from "../../../src/tasks/chess/rules/traps.ts";
+import { moveOf, trialOf } from "../../../src/tasks/chess/rules/trial.ts";
 import { chessWorld } from "../../../src/tasks/chess/rules/world.ts";
 import { position, world } from "../../support/chess.ts";
 
@@ -48,8 +50,9 @@ test("over random games the legal list, the fast board, reflections and examples
         .sort();
       expect([game.legal.toSorted(), movesOf(game.board).sort()]).toEqual([legal, legal]);
       const lesson = { board: game.board, move: random.pick(legal) };
+      const slips = drawSlips(game.board, moveOf(lesson.move), random);
       expect(
-        world.parse(teachChess(lesson.board, lesson.move, drawSlips(game.board, random)).reply, {
+        world.parse(teachChess(lesson.board, lesson.move, slips).reply, {
           game,
           side: "w",
         }),
@@ -113,9 +116,8 @@ What is your move? Give Observe, Orient, Decide and Act.`);
 
 test("the teacher works through a check, and turns down an illegal move first", () => {
   const slip = { from: squareOf("e1"), to: squareOf("e2") };
-  const { reply, given } = teachChess(boardOf("4r1k1/8/8/8/8/8/3N4/R3K3 w - - 0 1"), "d2e4", [
-    slip,
-  ]);
+  const board = boardOf("4r1k1/8/8/8/8/8/3N4/R3K3 w - - 0 1");
+  const { reply, given, instead, weights } = teachChess(board, "d2e4", [slip]);
   expect(reply).toBe(
     `Observe: my king Ke1; aimed at my king: re8 e7 e6 e5 e4 e3 e2 Ke1, checked by re8
 Orient: around my king: d1 f1 e2 by re8 f2; to stop the check: re8 e7 e6 e5 e4 by Nd2 e3 e2
@@ -123,6 +125,43 @@ Decide: try Ke1, which sees d1 f1 e2 Nd2 f2; go to e2; aimed at my king: re8 e7 
 Act: d2e4`,
   );
   expect(given.map((span) => reply.slice(...span))).toEqual([" Ke1", " e2"]);
+  expect(instead).toEqual([[given[0][0], " Nd2"]]);
+  expect(
+    weights.filter((span) => span[2] === 4).map(([from, to]) => reply.slice(from, to)),
+  ).toEqual([
+    "; aimed at my king: re8 e7 e6 e5 e4 e3 Ke2, so it is attacked. Try",
+    "; aimed at my king: re8 e7 e6 e5 Ne4, so it is safe\nAct:",
+    " d2e4",
+  ]);
+});
+
+test("the teacher turns down a piece that is not there, and a move to the piece's own square", () => {
+  const [from, board] = [squareOf("d2"), boardOf("6k1/8/8/8/8/8/3N4/4K3 w - - 0 1")];
+  const slips = [
+    { from, to: from, phantom: "B" },
+    { from, to: from, isMisread: true },
+  ];
+  const { reply, instead } = teachChess(board, "d2e4", slips);
+  expect(reply).toContain(
+    "try Bd2, which I do not have. Try Nd2, which sees b1 f1 b3 f3 c4 e4; go to d2, but it does not see that. Try Nd2",
+  );
+  expect(instead.map(([, text]) => text)).toEqual([" Nd2", " Nd2", " e4"]);
+});
+
+test("a trap is a sound position in which chess.js refuses the best move and accepts the other", () => {
+  const random = new Random("traps");
+  let traps = 0;
+  for (let game = gameFrom(KIWIPETE); !game.over && game.moves.length < 80; ) {
+    const best = random.pick(game.legal);
+    const trap = trapFor(game.board, moveOf(best), random);
+    game = play(game, best);
+    if (!trap) continue;
+    traps++;
+    expect(readFen(fenOf(trap.board))).toEqual({ fen: fenOf(trap.board) });
+    const legal = new Chess(fenOf(trap.board)).moves({ verbose: true }).map(({ lan }) => lan);
+    expect([legal.includes(best), legal.includes(trap.move)]).toEqual([false, true]);
+  }
+  expect(traps).toBeGreaterThan(15);
 });
 
 test("the teacher's trial accepts exactly the moves that chess.js does", () => {
@@ -137,9 +176,10 @@ test("the teacher's trial accepts exactly the moves that chess.js does", () => {
         ),
       );
       expect(new Set(accepted)).toEqual(new Set(legal.map((move) => move.slice(0, 4))));
-      for (const slip of drawSlips(board, random))
+      const move = random.pick(legal);
+      for (const slip of drawSlips(board, moveOf(move), random))
         expect(trialOf(board, slip).verdict).toMatch(/Try$/);
-      game = play(game, random.pick(legal));
+      game = play(game, move);
     }
   }
 });

@@ -1,4 +1,5 @@
 import type { Message } from "../../../core/contracts.ts";
+import { at } from "../../../core/errors.ts";
 import { RETRY_PHRASES, retryPrompt } from "../../../core/policies/retry.ts";
 import type { Random } from "../../../core/random.ts";
 import { NO_ACTION } from "../../../core/reading/reply.ts";
@@ -20,8 +21,9 @@ import { attackRays, checkersOf, isLegal, movesOf } from "./geometry.ts";
 import { ILLEGAL_REASONS, illegal, reasonAgainst } from "./illegal.ts";
 import { BOARD_WORDS, CHESS_PREAMBLE, describeBoard } from "./prompt.ts";
 import { drawSlips } from "./slips.ts";
-import { type Teaching, TRACE_WORDS, teachChess } from "./teacher.ts";
-import { TRIAL_WORDS } from "./trial.ts";
+import { TRACE_WORDS, teachChess } from "./teacher.ts";
+import { trapFor } from "./traps.ts";
+import { moveOf, TRIAL_WORDS } from "./trial.ts";
 
 /** A position and the engine's move in it. */
 export interface Lesson {
@@ -29,8 +31,8 @@ export interface Lesson {
   readonly move: string;
 }
 
-/** `given` holds spans of the reply that the trainer reads but leaves out of the loss. */
-type ChessExample = Example & Partial<Pick<Teaching, "given">>;
+/** How often a lesson is made into a trap, where it can be. */
+const TRAP_SHARE = 0.3;
 
 const SWAPPED: Readonly<Record<string, string>> = Object.fromEntries(
   Array.from("pnbrqk").flatMap((kind) => [
@@ -79,16 +81,25 @@ function afterMistake(
       );
 }
 
-export function chessExample(taught: Lesson, retryShare: number, random: Random): ChessExample {
-  const lesson = reflected(taught, random.float() < 0.5, random.float() < 0.5);
+export function chessExample(taught: Lesson, retryShare: number, random: Random): Example {
+  const seen = reflected(taught, random.float() < 0.5, random.float() < 0.5);
+  const best = moveOf(seen.move);
+  const trap = random.float() < TRAP_SHARE ? trapFor(seen.board, best, random) : undefined;
+  const lesson = trap ?? seen;
   const { board, move } = lesson;
   const asked = describeBoard(board);
   const prompt = random.float() < retryShare ? afterMistake(asked, lesson, random) : asked;
-  const { reply, given } = teachChess(board, move, drawSlips(board, random));
+  const slips = drawSlips(board, best, random, trap ? [best] : []);
+  const { reply, given, weights, instead } = teachChess(board, move, slips);
   return {
     messages: [...prompt, { role: "assistant", content: reply }],
     answers: [move],
-    ...(given.length > 0 && { given }),
+    weights,
+    // A trap's move is only legal, so it is not learned as a first choice.
+    ...(given.length > 0 && {
+      given,
+      instead: instead.filter(([offset]) => !trap || offset > at(given, 1)[0]),
+    }),
   };
 }
 

@@ -15,9 +15,14 @@ import {
 } from "./geometry.ts";
 import type { Move } from "./trial.ts";
 
-const FIRST_SLIP = { inCheck: 0.6, otherwise: 0.25 };
-const NEXT_SLIP = { inCheck: 0.5, otherwise: 0.25 };
-const MAX_SLIPS = 6;
+const FIRST_SLIP = { inCheck: 0.6, otherwise: 0.3 };
+const NEXT_SLIP = { inCheck: 0.55, otherwise: 0.3 };
+const MAX_SLIPS = 7;
+/** The shares of slips that name a piece that is not there, or a target that suits another move. */
+const PHANTOMS = 0.08;
+const STRAYS = 0.14;
+/** A model that has failed with a piece tends to stay with it, and so it does with the best piece. */
+const LOYALTY = 4;
 
 type Slip = Move & { readonly weight: number };
 
@@ -47,7 +52,8 @@ function slipsOf(board: Board, from: Square, remedies: readonly Square[], stray:
     if (crowd > 1) return 0.02;
     if (kind === "p" && crowd === 0 && sideOf(pieces[to]) === other(turn)) return 12;
     if (remedies.includes(to)) return 15;
-    return sideOf(pieces[to]) === turn && kind !== "k" ? 0.4 : 0.4 * tempting ** 2;
+    if (sideOf(pieces[to]) !== turn) return 0.4 * tempting ** 2;
+    return kind === "k" && remedies.length > 0 ? 4 : 0.4;
   };
   const isLegal = (to: Square): boolean => to === from || legal.includes(to);
   return [...new Set([...shape, ...noRight, ...remedies, stray])]
@@ -60,23 +66,67 @@ function slipsOf(board: Board, from: Square, remedies: readonly Square[], stray:
     }));
 }
 
-/** Often none; more in check, where most mistakes happen. No move comes twice. */
-export function drawSlips(board: Board, random: Random): Move[] {
+/** A piece of the mover's, named on a square where another of its pieces stands, or none. */
+function phantomOf(board: Board, random: Random): Move | undefined {
+  const own = squaresOf(board, board.turn);
+  const real = random.pick(own);
+  const piece = at(board.pieces, real);
+  const near = random.pick(attackRays(random.pick(["k", piece]), real).flat());
+  const from = random.pick([near, random.pick(own), random.pick(own)]);
+  return board.pieces[from] === piece ? undefined : { from, to: from, phantom: piece };
+}
+
+/** The best piece to its own square or beside its target, or another piece to that target. */
+function strayOf(board: Board, best: Move, random: Random): Move | undefined {
+  const any = random.pick(squaresOf(board, board.turn));
+  const [from, to] = random.pick<[Square, Square]>([
+    [best.from, best.from],
+    [any, any],
+    [any, best.to],
+    [best.from, random.pick(attackRays("k", best.to).flat())],
+  ]);
+  const isSound = targetsOf(board, from).includes(to) || kindOf(board.pieces[to]) === "k";
+  return isSound && from !== to ? undefined : { from, to, isMisread: from === to };
+}
+
+/**
+ * Often none beyond those `tried` already; more in check, where most mistakes happen. No move comes
+ * twice.
+ */
+export function drawSlips(
+  board: Board,
+  best: Move,
+  random: Random,
+  tried: readonly Move[] = [],
+): Move[] {
   const checkers = checkersOf(board, board.turn);
   const state = checkers.length > 0 ? "inCheck" : "otherwise";
-  if (random.float() >= FIRST_SLIP[state]) return [];
+  const drawn = [...tried];
+  const goesOn = (): boolean =>
+    drawn.length < MAX_SLIPS && random.float() < (drawn.length > 0 ? NEXT_SLIP : FIRST_SLIP)[state];
+  if (!goesOn()) return drawn;
+
   const king = kingOf(board, board.turn);
   const remedies = checkers.flatMap((checker) => [checker, ...between(king, checker)]);
   const pool = squaresOf(board, board.turn).flatMap((from) =>
     slipsOf(board, from, remedies, random.pick(SQUARES)),
   );
-  const drawn: Slip[] = [];
-  do {
-    const slip = random.pickWeighted(pool, (one) => (drawn.includes(one) ? 0 : one.weight));
-    if (!slip) break;
-    drawn.push(slip);
-  } while (drawn.length < MAX_SLIPS && random.float() < NEXT_SLIP[state]);
+  const isNew = (slip: Move): boolean =>
+    !drawn.some(({ from, to }) => from === slip.from && to === slip.to);
+  const weightOf = (slip: Slip): number =>
+    isNew(slip) ? slip.weight * (slip.from === (drawn.at(-1) ?? best).from ? LOYALTY : 1) : 0;
   const isBarred = ({ from, to }: Move): boolean =>
     board.pieces[to] !== "" && !reachOf(board, from).includes(to);
-  return drawn.map((slip) => ({ ...slip, isMisread: isBarred(slip) && random.float() < 0.5 }));
+  const draw = (): Move | undefined => {
+    const kind = random.float();
+    if (kind < PHANTOMS) return phantomOf(board, random);
+    if (kind < PHANTOMS + STRAYS) return strayOf(board, best, random);
+    const slip = random.pickWeighted(pool, weightOf);
+    return slip && { ...slip, isMisread: isBarred(slip) && random.float() < 0.5 };
+  };
+  do {
+    const slip = draw();
+    if (slip && isNew(slip)) drawn.push(slip);
+  } while (goesOn());
+  return drawn;
 }

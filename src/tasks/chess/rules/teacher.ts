@@ -5,10 +5,11 @@
  * check, the ways out. Decide names a piece and a target and tests that move, and names another until one is legal.
  */
 import { at } from "../../../core/errors.ts";
-import { type Board, kingOf, other, type Side, type Square, sideOf, squareOf } from "./board.ts";
+import type { Emphasis } from "../../../core/teaching/example.ts";
+import { type Board, kingOf, other, type Side, type Square, sideOf } from "./board.ts";
 import { attackersOf, attackRays, between, checkersOf, targetsOf } from "./geometry.ts";
 import { piecesInOrder, spellSquare } from "./prompt.ts";
-import { aimsAt, type Move, spellAll, trialOf } from "./trial.ts";
+import { aimsAt, type Move, moveOf, spellAll, trialOf } from "./trial.ts";
 
 const w = {
   king: "Observe: my king",
@@ -82,32 +83,53 @@ function waysOut(board: Board, king: Square, checkers: readonly Square[]): strin
   return text + w.rescue + [checker, ...between(checker, king)].map(rescue).join("");
 }
 
-export interface Teaching {
+/**
+ * Most of a reply's loss lies in its survey and its choices, which a small model never gets wholly
+ * right. Their gradient would drown that of the parts on which a move's legality rests.
+ */
+const WEIGHTS = { observation: 2, survey: 0.5, waysOut: 2, sight: 2, verdict: 4, move: 4 } as const;
+
+export interface Teaching extends Required<Emphasis> {
   readonly reply: string;
-  /** Where the reply names its illegal moves, which a model should test but not learn to choose. */
-  readonly given: [start: number, end: number][];
 }
 
-/** The four stages for a legal move in UCI, after trying and turning down each of `slips`. */
+/**
+ * The four stages for a legal move in UCI, after trying and turning down each of `slips`. A slip's
+ * piece and target are read, and those of the legal move are learned in their place.
+ */
 export function teachChess(board: Board, uci: string, slips: readonly Move[] = []): Teaching {
+  let reply = "";
+  const given: [number, number][] = [];
+  const weights: [number, number, number][] = [];
+  const instead: [number, string][] = [];
+  const write = (text: string, weight = 1): void => {
+    if (text && weight !== 1) weights.push([reply.length, reply.length + text.length, weight]);
+    reply += text;
+  };
+  const mischoose = (text: string, better?: string): void => {
+    if (text) given.push([reply.length, reply.length + text.length]);
+    if (text && better) instead.push([reply.length, better]);
+    reply += text;
+  };
+
   const king = kingOf(board, board.turn);
   const checkers = checkersOf(board, board.turn);
-  const orientation = checkers.length > 0 ? waysOut(board, king, checkers) : survey(board);
-  let reply =
-    w.king + spellSquare(board, king) + aimsAt(board, board.turn).text + orientation + w.decide;
-  const given: Teaching["given"] = [];
-  const unlearned = (choice: string): void => {
-    given.push([reply.length, reply.length + choice.length]);
-    reply += choice;
-  };
+  write(w.king + spellSquare(board, king) + aimsAt(board, board.turn).text, WEIGHTS.observation);
+  if (checkers.length > 0) write(waysOut(board, king, checkers) + w.decide, WEIGHTS.waysOut);
+  else write(survey(board) + w.decide, WEIGHTS.survey);
+
+  const good = trialOf(board, moveOf(uci));
   for (const slip of slips) {
-    const { piece, sight, target, verdict } = trialOf(board, slip);
-    unlearned(piece);
-    reply += sight;
-    unlearned(target);
-    reply += verdict;
+    const bad = trialOf(board, slip);
+    mischoose(bad.piece, good.piece);
+    write(bad.sight, WEIGHTS.sight);
+    mischoose(bad.target, bad.piece === good.piece ? good.target : undefined);
+    write(bad.verdict, WEIGHTS.verdict);
   }
-  const move = { from: squareOf(uci), to: squareOf(uci.slice(2)), promotion: uci.slice(4) };
-  const { piece, sight, target, verdict } = trialOf(board, move);
-  return { reply: `${reply}${piece}${sight}${target}${verdict} ${uci}`, given };
+  write(good.piece);
+  write(good.sight, WEIGHTS.sight);
+  write(good.target);
+  write(good.verdict, WEIGHTS.verdict);
+  write(` ${uci}`, WEIGHTS.move);
+  return { reply, given, weights, instead };
 }

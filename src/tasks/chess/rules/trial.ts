@@ -15,6 +15,7 @@ import {
   type Side,
   type Square,
   sideOf,
+  squareOf,
 } from "./board.ts";
 import { attackRays, between, castlingsOf, checkersOf, pushRay } from "./geometry.ts";
 import { piecesInOrder, spellSquare } from "./prompt.ts";
@@ -25,9 +26,16 @@ export interface Move {
   readonly promotion?: string;
   /** The target is written as if it were empty, though a piece stands there. */
   readonly isMisread?: boolean;
+  /** The piece that is named, where another or none stands on `from`. */
+  readonly phantom?: string;
+}
+
+export function moveOf(uci: string): Move {
+  return { from: squareOf(uci), to: squareOf(uci.slice(2)), promotion: uci.slice(4) };
 }
 
 export const TRIAL_WORDS = {
+  absent: ", which I do not have. Try",
   sees: ", which sees",
   castling: " castling",
   to: "; go to",
@@ -124,6 +132,13 @@ export interface Trial {
 }
 
 export function trialOf(board: Board, move: Move): Trial {
+  if (move.phantom)
+    return {
+      piece: ` ${move.phantom}${nameOf(move.from)}`,
+      sight: "",
+      target: "",
+      verdict: w.absent,
+    };
   const { text, seen } = sightOf(board, move.from);
   return {
     piece: spellSquare(board, move.from),
