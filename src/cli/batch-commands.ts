@@ -1,5 +1,4 @@
 import type { Command as Program } from "commander";
-import { Fault } from "../core/errors.ts";
 import { parseFields } from "../io/fields.ts";
 import { Registry } from "../runs/plugins/registry.ts";
 import { localFlags } from "../runs/plugins/settings.ts";
@@ -7,7 +6,7 @@ import { workerSettings } from "../runs/queue/settings.ts";
 import { benchSettings } from "./bench/settings.ts";
 import { addFlags, type Flags, FROM_FLAGS } from "./flags.ts";
 import { stopOnSignals } from "./signals.ts";
-import { printable, say } from "./terminal.ts";
+import { say } from "./terminal.ts";
 
 export function addBatchCommands(program: Program, registry: Registry): void {
   const workerFlags = workerSettings.extend(localFlags(registry.tasks.values()));
@@ -27,10 +26,6 @@ export function addBatchCommands(program: Program, registry: Registry): void {
     .option("--json", "standard output is the result as JSON and nothing else")
     .action(async ({ json, ...flags }: Flags) => {
       const settings = parseFields(benchSettings, flags, FROM_FLAGS);
-      const { benchTable, MIN_AGREEMENT, runBench } = await import("./bench/bench.ts");
-      const result = await runBench(settings, stopOnSignals(), say);
-      console.log(json ? JSON.stringify(result, null, 2) : printable(benchTable(result)));
-      if ((result.agreement.rate ?? 0) < MIN_AGREEMENT)
-        throw new Fault("the sides chose different actions too often for their times to compare");
+      await (await import("./bench/command.ts")).benchCommand(settings, json === true);
     });
 }

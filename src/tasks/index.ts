@@ -12,6 +12,12 @@ export const BUILT_IN_TASKS = new Map<string, () => Promise<AnyTask>>([
   ["city", async () => (await import("./city/task.ts")).cityTask],
 ]);
 
-/** What `soda bench` plays, and the model that `soda doctor` tries. */
+/** What `soda bench` plays unless told otherwise, and the model that `soda doctor` tries. */
 export const SAMPLE_TASK = "maze";
 export const SAMPLE_MODEL = "soda-nano-maze";
+
+/** What `soda bench` can replay. Under these settings the same actions always meet the same states. */
+export const BENCH_TASKS: Readonly<Record<string, object>> = {
+  maze: {},
+  chess: { opponent: "random", analysisNodes: 1000 },
+};

@@ -4,7 +4,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vit
 import { type ServerProcess, startLlamaServer } from "../../src/cli/bench/llama-server.ts";
 import { runMaze } from "../../src/index.ts";
 import { runDocumented } from "../llm/server/mock.ts";
-import { MAZE_MODEL, ROOT, readLines, scratch, soda, story } from "../support/files.ts";
+import { MAZE_MODEL, ROOT, readLines, scratch, story } from "../support/files.ts";
 
 const SERVER = join(ROOT, ".cache/llama.cpp/bin/llama-server");
 const SMOL = join(ROOT, ".cache/SmolLM2-135M-Instruct.gguf");
@@ -62,15 +62,4 @@ test("a prompt past llama-server's context is refused, not cut", async () => {
   const server = await start(SMOL, 256);
   const run = runMaze({ model: server.url, out: scratch() }).finally(() => server.close());
   await expect(run).rejects.toThrow(/exceeds the available context/);
-});
-
-test("soda bench runs the bundled model through every side, and they choose alike", async () => {
-  const flags = ["--model", MAZE_MODEL, ..."--rounds 1 --trials 2 --parallel 2 --json".split(" ")];
-  const { status, stdout, stderr } = await soda(["bench", "--llama-server", SERVER, ...flags]);
-  expect(status, stderr).toBe(0);
-  const { ratios, agreement } = JSON.parse(stdout);
-  expect(agreement.rate).toBe(1);
-  expect(agreement.of).toBeGreaterThan(8);
-  for (const key of ["stepLatencyVsLlamaServer", "batchVsLlamaServer", "batchVsChatSession"])
-    expect(ratios[key]).toBeGreaterThan(0);
 });

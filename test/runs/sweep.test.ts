@@ -2,7 +2,6 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "csv-parse/sync";
 import { expect, test } from "vitest";
-import { agreementOf } from "../../src/cli/bench/bench.ts";
 import { sweep } from "../../src/index.ts";
 import { meanDifference, rateDifference } from "../../src/records/differences.ts";
 import { readJson, readLines, scratch, scratchFile, soda } from "../support/files.ts";
@@ -67,12 +66,4 @@ test("paired intervals match values worked by hand", () => {
     ci95: [near(-0.2772), near(0.2772)],
   });
   expect(rateDifference([])).toEqual({ mean: null, ci95: null });
-});
-
-test("the benchmark counts every step after two sides part", () => {
-  const sides = [
-    [["a", "b", "c"], ["d"]],
-    [["a", "x", "c", "e"], ["d"]],
-  ];
-  expect(agreementOf(sides)).toMatchObject({ count: 2, of: 5 });
 });

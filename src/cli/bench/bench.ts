@@ -1,79 +1,61 @@
-/** The same GGUF, prompts and mazes through SODA and through the plain ways of running them. */
+/** The same GGUF and prompts through SODA and through the plain ways of running them. */
 
+import { setMaxListeners } from "node:events";
 import { availableParallelism } from "node:os";
-import { at, InputError } from "../../core/errors.ts";
+import { InputError } from "../../core/errors.ts";
 import { Resources } from "../../core/resources.ts";
-import { markdownTable } from "../../io/markdown.ts";
 import { isServer } from "../../llm/backends.ts";
+import { startLlama } from "../../llm/llama/device.ts";
 import { locateModel } from "../../llm/llama/gguf-file.ts";
 import { openModel } from "../../llm/open.ts";
-import { rateFigure } from "../../records/figures.ts";
-import { type RateSummary, rateOf } from "../../records/statistics.ts";
 import type { RunInfo } from "../../runs/events.ts";
-import type { Loop } from "../../runs/loop.ts";
-import { prepareRun } from "../../runs/prepare.ts";
 import { describeHost } from "../../runs/run-info.ts";
-import { SAMPLE_TASK } from "../../tasks/index.ts";
-import { FROM_FLAGS } from "../flags.ts";
-import { loadRegistry } from "../runtime.ts";
-import { chatSessionSide } from "./chat-session.ts";
-import { serverSide, startLlamaServer } from "./llama-server.ts";
+import { type Agreement, agreementOf } from "./agreement.ts";
+import { Arena, type Entrant } from "./arena.ts";
+import { buildServer } from "./build-server.ts";
+import { type Builds, describeBuilds } from "./builds.ts";
+import { figuresOf, outsideModelMsOf, type Ratios, ratiosOf, type SideFigures } from "./figures.ts";
+import { openReferee } from "./referee.ts";
+import { openRecorder, prepareBenchRun, type Script, stepsIn } from "./script.ts";
+import { startServerOn } from "./server-side.ts";
 import type { BenchSettings } from "./settings.ts";
-import type { Side, SidePlay } from "./side.ts";
-import { sodaSide } from "./soda-side.ts";
-import { type Knobs, type Tuned, tune } from "./tuning.ts";
+import { exchangesOf, type Stage } from "./side.ts";
+import { enterSides } from "./sides.ts";
+import { readTunings, type SideName } from "./tunings.ts";
 
-export const MIN_AGREEMENT = 0.99;
+export type SideResult = SideFigures & Pick<Entrant, "tuning" | "tried">;
 
-const SIDES = ["soda", "llamaServer", "sodaBatch", "llamaServerSlots", "chatSession"] as const;
-type SideName = (typeof SIDES)[number];
+type About = Pick<RunInfo, "model" | "device" | "host">;
 
-interface SideResult {
-  readonly tuning: object;
-  readonly stepLatencyMs: number;
-  readonly episodesPerS: number;
-  readonly episodesPerSByRound: readonly number[];
-}
-
-export interface BenchResult extends Pick<RunInfo, "model" | "device" | "host"> {
+export interface BenchResult extends About {
   readonly settings: BenchSettings;
-  /** Above 1, SODA is faster. */
-  readonly ratios: {
-    readonly stepLatencyVsLlamaServer: number;
-    readonly batchVsLlamaServer: number;
-    readonly batchVsChatSession: number;
-  };
+  readonly ratios: Ratios;
+  readonly ratiosByRound: readonly Ratios[];
   readonly outsideModelMsPerStep: number;
-  /** Steps at which every side carried out the same action, or none. */
-  readonly agreement: RateSummary;
+  readonly outsideModelMsPerStepByRound: readonly number[];
+  readonly agreement: Agreement;
   readonly sides: Readonly<Record<SideName, SideResult>>;
+  readonly builds: Builds;
 }
 
-type Turn = SidePlay & { readonly ms: number };
-
-const sum = (values: readonly number[]): number => values.reduce((a, b) => a + b, 0);
-
-/** Once two sides part, each later step of that maze counts against them. */
-export function agreementOf(sides: readonly SidePlay["actions"][]): RateSummary {
-  let [same, all] = [0, 0];
-  for (const [maze, own] of at(sides, 0).entries()) {
-    const lists = sides.map((side) => at(side, maze));
-    const parted = own.findIndex((action, step) => lists.some((list) => list[step] !== action));
-    same += parted < 0 ? own.length : parted;
-    all += Math.max(...lists.map(({ length }) => length));
-  }
-  return rateOf(same, all);
-}
-
-function resultOf(tuning: object, turns: readonly Turn[]): SideResult {
-  const latencies = turns.flatMap(({ latenciesMs }) => latenciesMs);
-  const rate = (some: readonly Turn[]): number =>
-    (1000 * sum(some.map(({ actions }) => actions.length))) / sum(some.map(({ ms }) => ms));
+/** Loads the model once as SODA would, to learn the device and the context that every side gets. */
+async function setStage(
+  { task, model, device, seed, maxSteps, maxTokens }: BenchSettings,
+  signal: AbortSignal,
+): Promise<{ stage: Stage; about: About; name: string; threads: number }> {
+  if (model && isServer(model)) throw new InputError("--model: the benchmark needs a GGUF file");
+  const run = { task, settings: { model, device, seed, maxSteps, maxTokens } };
+  const { settings, longestPrompt } = await prepareBenchRun(run);
+  const name = settings.model ?? "";
+  const file = await locateModel(name, { signal });
+  const opened = await openModel(settings, longestPrompt, 1);
+  await opened.close();
+  const { info, device: used } = opened;
   return {
-    tuning,
-    stepLatencyMs: sum(latencies) / latencies.length,
-    episodesPerS: rate(turns),
-    episodesPerSByRound: turns.map((turn) => rate([turn])),
+    stage: { run, file, device: used.type as Stage["device"], contextSize: info.contextSize ?? 0 },
+    about: { model: info, device: used, host: describeHost() },
+    name,
+    threads: used.threads,
   };
 }
 
@@ -82,139 +64,62 @@ export async function runBench(
   signal: AbortSignal,
   tell: (message: string) => void,
 ): Promise<BenchResult> {
-  const { trials, rounds, parallel, maxTokens, seed, device } = settings;
-  if (isServer(settings.model)) throw new InputError("--model: the benchmark needs a GGUF file");
-  const file = await locateModel(settings.model, { signal });
-  const registry = await loadRegistry([], SAMPLE_TASK);
-  const prepared = await prepareRun(registry, {
-    task: registry.task(SAMPLE_TASK, { file: "bench" }),
-    settings: { model: file, maxTokens, seed, device, episodes: (rounds + 2) * trials },
-    origin: FROM_FLAGS,
-  });
-  const loop = prepared.loop as Loop;
-  const probe = await openModel(prepared.settings, prepared.longestPrompt, 1);
-  await probe.close();
-  const contextSize = probe.info.contextSize ?? 0;
-
-  // Each round has mazes of its own, so that no cache has seen them. Warming up and tuning do too.
-  const play = async (side: Side, round: number, episodes = trials): Promise<Turn> => {
-    signal.throwIfAborted();
-    const since = performance.now();
-    return {
-      ...(await side.play({ loop, first: round * trials, episodes, signal })),
-      ms: performance.now() - since,
-    };
-  };
-  const warmUp = (side: Side, episodes: number): Promise<Turn> =>
-    play(side, rounds, Math.min(trials, episodes));
-  const timeOn = (episodes: number, warming: number) => async (side: Side) => {
-    await warmUp(side, warming);
-    return (await play(side, rounds + 1, Math.min(trials, episodes))).ms;
-  };
-
-  const cores = availableParallelism();
-  const threads = [probe.device.threads, 1, Math.ceil(cores / 2), cores];
-  const serverKnobs = (slots: readonly number[]): Knobs<Record<string, string | number>> => ({
-    threads,
-    "flash-attn": ["off", "on"],
-    parallel: slots,
-    "cache-ram": [0, 8192],
-    "spec-type": ["none", "ngram-simple", "ngram-mod"],
-  });
-  const openServer = async (tuning: Record<string, string | number>): Promise<Side> => {
-    const slots = Number(tuning.parallel);
-    const flags = {
-      ...tuning,
-      model: file,
-      "ctx-size": contextSize * slots,
-      "n-gpu-layers": probe.device.type === "cpu" ? 0 : 999,
-      verbosity: 1,
-    };
-    const args = Object.entries(flags).flatMap(([key, value]) => [`--${key}`, String(value)]);
-    return serverSide(await startLlamaServer(settings.llamaServer, args), slots, maxTokens);
-  };
-  const few = Math.ceil(trials / 4);
-  const inFlight = [parallel, Math.max(2, Math.floor(parallel / 4))];
-  const openers: Record<SideName, () => Promise<Tuned>> = {
-    soda: async () => ({ side: await sodaSide(prepared, 1), tuning: {} }),
-    llamaServer: () => tune(serverKnobs([1]), openServer, timeOn(few, 1)),
-    sodaBatch: () =>
-      tune(
-        { parallel: inFlight },
-        (tuning) => sodaSide(prepared, tuning.parallel),
-        timeOn(trials, parallel),
-      ),
-    llamaServerSlots: () => tune(serverKnobs(inFlight), openServer, timeOn(trials, parallel)),
-    chatSession: () =>
-      tune(
-        { threads, flashAttention: [false, true] },
-        (tuning) => chatSessionSide(file, settings, { ...tuning, contextSize }),
-        timeOn(few, 1),
-      ),
-  };
-
+  const { rounds, trials, tuningSteps: steps } = settings;
+  const parallel = Math.max(2, Math.min(settings.parallel, trials));
+  setMaxListeners(0, signal);
+  const given = settings.tuning === undefined ? undefined : readTunings(settings.tuning);
+  const { stage, about, name, threads } = await setStage(settings, signal);
+  const program = settings.buildServer
+    ? await buildServer(signal, tell)
+    : (settings.llamaServer ?? "llama-server");
   const resources = new Resources();
   try {
-    const entrants: (Tuned & { name: SideName; turns: Turn[] })[] = [];
-    for (const name of SIDES) {
-      const { side, tuning } = await openers[name]();
-      entrants.push({ name, tuning, side: resources.keep(side), turns: [] });
-      await warmUp(side, "parallel" in tuning ? Number(tuning.parallel) : 1);
-      tell(`${name} is ready: ${JSON.stringify(tuning)}`);
+    const server = resources.keep(await startServerOn(program, stage, 1));
+    const builds = await describeBuilds(await startLlama(stage.device), server);
+    await server.close();
+
+    // Warming up, tuning and each round have episodes of their own, which no cache has seen.
+    const recorder = resources.keep(await openRecorder(stage.run, signal));
+    const isProbe = (scripts: readonly Script[]): boolean =>
+      scripts.length > parallel && stepsIn(scripts) >= steps;
+    const played: Script[][] = [];
+    while (played.length < rounds) played.push(await recorder.record((s) => s.length >= trials));
+    const [warming, timed] = [await recorder.record(isProbe), await recorder.record(isProbe)];
+    await recorder.close();
+
+    const referee = resources.keep(await openReferee(stage, threads));
+    const arena = new Arena(referee, { warming, timed, steps, parallel }, resources);
+    const onCpu = stage.device === "cpu";
+    const machine = { cores: availableParallelism(), threads, onCpu, parallel, steps };
+    await enterSides(arena, { stage, machine, program, referee, given }, signal, tell);
+    for (const [round, scripts] of played.entries()) {
+      const since = performance.now();
+      await arena.playRound(round, scripts, settings.serialTrials);
+      tell(
+        `Round ${round + 1} of ${rounds} took ${((performance.now() - since) / 1000).toFixed(0)} s`,
+      );
     }
-    for (let round = 0; round < rounds; round++) {
-      tell(`Round ${round + 1} of ${rounds}`);
-      for (const i of entrants.keys()) {
-        const { side, turns } = at(entrants, (i + round) % entrants.length);
-        turns.push(await play(side, round));
-      }
-    }
-    const sides = Object.fromEntries(
-      entrants.map(({ name, tuning, turns }) => [name, resultOf(tuning, turns)]),
-    ) as BenchResult["sides"];
-    const own = at(entrants, SIDES.indexOf("soda")).turns;
+
+    const bySide = <Value>(of: (entrant: Entrant) => Value): Record<SideName, Value> =>
+      Object.fromEntries(arena.entrants.map((it) => [it.name, of(it)])) as Record<SideName, Value>;
+    const turns = bySide((entrant) => entrant.turns);
+    const exchanges = bySide((it) => (it.follows ? [] : it.turns.flatMap(exchangesOf)));
     return {
-      ratios: {
-        stepLatencyVsLlamaServer: sides.llamaServer.stepLatencyMs / sides.soda.stepLatencyMs,
-        batchVsLlamaServer: sides.sodaBatch.episodesPerS / sides.llamaServerSlots.episodesPerS,
-        batchVsChatSession: sides.sodaBatch.episodesPerS / sides.chatSession.episodesPerS,
-      },
-      outsideModelMsPerStep:
-        sum(own.map(({ ms, modelMs = 0 }) => ms - modelMs)) /
-        sum(own.map(({ latenciesMs }) => latenciesMs.length)),
-      agreement: agreementOf(entrants.map(({ turns }) => turns.flatMap(({ actions }) => actions))),
-      sides,
-      settings,
-      model: probe.info,
-      device: probe.device,
-      host: describeHost(),
+      ratios: ratiosOf(turns),
+      ratiosByRound: played.map((_, round) => ratiosOf(turns, round)),
+      outsideModelMsPerStep: outsideModelMsOf(turns.soda),
+      outsideModelMsPerStepByRound: turns.soda.map((turn) => outsideModelMsOf([turn])),
+      agreement: await agreementOf(exchanges, referee, signal),
+      sides: bySide(({ name: side, tuning, tried }) => ({
+        ...figuresOf(turns[side], (turn) => arena.tokensIn(turn)),
+        tuning,
+        tried,
+      })),
+      builds,
+      settings: { ...settings, model: name, llamaServer: program },
+      ...about,
     };
   } finally {
     await resources.close();
   }
-}
-
-export function benchTable({
-  sides,
-  ratios,
-  outsideModelMsPerStep,
-  agreement,
-}: BenchResult): string {
-  const rows = Object.entries(sides).map(([name, side]) => [
-    name,
-    side.stepLatencyMs.toFixed(2),
-    side.episodesPerS.toFixed(2),
-    Object.entries(side.tuning)
-      .map((entry) => entry.join(" "))
-      .join(", "),
-  ]);
-  return [
-    markdownTable(["Side", "Step, ms", "Episodes/s", "Best settings"], rows),
-    "",
-    `Step latency against llama-server: ${ratios.stepLatencyVsLlamaServer.toFixed(2)}×`,
-    `Batch against llama-server's slots: ${ratios.batchVsLlamaServer.toFixed(2)}×`,
-    `Batch against LlamaChatSession: ${ratios.batchVsChatSession.toFixed(2)}×`,
-    `Outside the model: ${outsideModelMsPerStep.toFixed(2)} ms per step`,
-    `Same action: ${rateFigure(agreement, "steps")}`,
-  ].join("\n");
 }

@@ -1,9 +1,16 @@
-import { type ChatHistoryItem, JinjaTemplateChatWrapper, LlamaChatSession } from "node-llama-cpp";
+import {
+  type ChatHistoryItem,
+  InputLookupTokenPredictor,
+  JinjaTemplateChatWrapper,
+  LlamaChatSession,
+  type LlamaContext,
+  LlamaText,
+} from "node-llama-cpp";
 import type { Message } from "../../core/contracts.ts";
 import { at } from "../../core/errors.ts";
-import { startLlama } from "../../llm/llama/device.ts";
-import type { BenchSettings } from "./settings.ts";
-import { type Ask, plainLoop, type Side } from "./side.ts";
+import { contextsSide, type Loaded } from "./contexts.ts";
+import { type Ask, askingLane, type Side } from "./side.ts";
+import type { ContextTuning } from "./tunings.ts";
 
 function historyItem({ role, content }: Message): ChatHistoryItem {
   return role === "assistant"
@@ -11,25 +18,41 @@ function historyItem({ role, content }: Message): ChatHistoryItem {
     : { type: role, text: content };
 }
 
-/** node-llama-cpp as its manual shows it, with one session kept, so that its cache is reused. */
-export async function chatSessionSide(
-  modelPath: string,
-  { device, maxTokens }: BenchSettings,
-  context: { contextSize: number; threads: number; flashAttention: boolean },
-): Promise<Side> {
-  const model = await (await startLlama(device)).loadModel({ modelPath });
-  const template = model.fileInfo.metadata.tokenizer.chat_template ?? "";
+/** The session is kept, so that its cache is reused. */
+function sessionOn(context: LlamaContext, { lookup }: ContextTuning): Ask {
+  const template = context.model.fileInfo.metadata.tokenizer.chat_template ?? "";
+  const tokenPredictor = lookup
+    ? new InputLookupTokenPredictor({
+        patternLength: { min: 2 },
+        predictionLength: { max: lookup },
+      })
+    : undefined;
   const session = new LlamaChatSession({
-    contextSequence: (await model.createContext(context)).getSequence(),
+    contextSequence: context.getSequence(tokenPredictor && { tokenPredictor }),
     chatWrapper: new JinjaTemplateChatWrapper({ template }),
   });
-  const ask: Ask = async (messages) => {
-    session.setChatHistory(messages.slice(0, -1).map(historyItem));
-    const { responseText, stopReason } = await session.promptWithMeta(
-      at(messages, messages.length - 1).content,
+  return async ({ prompt }, maxTokens) => {
+    session.setChatHistory(prompt.slice(0, -1).map(historyItem));
+    const { response, stopReason } = await session.promptWithMeta(
+      at(prompt, prompt.length - 1).content,
       { maxTokens, temperature: 0, repeatPenalty: false },
     );
-    return stopReason === "maxTokens" ? undefined : responseText;
+    const parts = response.map((part) => {
+      if (typeof part === "string") return part;
+      return part.type === "segment" && part.raw ? LlamaText.fromJSON(part.raw).toString() : "";
+    });
+    return { text: parts.join(""), isCut: stopReason === "maxTokens" };
   };
-  return { play: (task) => plainLoop(task, [ask]), close: () => model.dispose() };
 }
+
+/** node-llama-cpp as its manual shows it, with a session on each sequence. */
+export const chatSessionSide = (
+  loaded: Loaded,
+  tuning: ContextTuning,
+  signal: AbortSignal,
+): Promise<Side> =>
+  contextsSide(loaded, tuning, (context) =>
+    Array.from({ length: context.totalSequences }, () =>
+      askingLane(sessionOn(context, tuning), signal),
+    ),
+  );

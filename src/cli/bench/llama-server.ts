@@ -1,14 +1,12 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { Agent, request } from "node:http";
 import { type AddressInfo, createServer } from "node:net";
-import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Fault, InputError } from "../../core/errors.ts";
-import { type Ask, plainLoop, type Side } from "./side.ts";
 
 export interface ServerProcess {
   readonly url: string;
+  readonly pid: number | undefined;
   close(): Promise<void>;
 }
 
@@ -31,7 +29,7 @@ export async function startLlamaServer(
   });
   await once(child, "spawn").catch(() => {
     throw new InputError(
-      `cannot start ${program}; install llama.cpp, or give its path with --llama-server`,
+      `cannot start ${program}; give --build-server, or the path of one with --llama-server`,
     );
   });
   let log = "";
@@ -48,26 +46,5 @@ export async function startLlamaServer(
     if (!isRunning) throw new Fault(`${program} did not start: ${log.trim().split("\n").at(-1)}`);
     await sleep(20);
   }
-  return { url, close: () => (kill(), closed) };
-}
-
-/** A plain HTTP loop, on kept-alive connections, with the server's prompt cache on. */
-export function serverSide(server: ServerProcess, slots: number, maxTokens: number): Side {
-  const agent = new Agent({ keepAlive: true, timeout: 2000 });
-  const ask: Ask = async (messages) => {
-    const body = { messages, temperature: 0, max_tokens: maxTokens, cache_prompt: true };
-    const headers = { "content-type": "application/json" };
-    const call = request(`${server.url}/v1/chat/completions`, { method: "POST", agent, headers });
-    const [response] = await once(call.end(JSON.stringify(body)), "response");
-    const answer = (await json(response)) as {
-      choices?: { finish_reason: string; message: { content: string | null } }[];
-    };
-    const choice = answer.choices?.[0];
-    if (!choice) throw new Fault(`llama-server answered ${JSON.stringify(answer).slice(0, 200)}`);
-    return choice.finish_reason === "length" ? undefined : (choice.message.content ?? "");
-  };
-  return {
-    play: (task) => plainLoop(task, Array<Ask>(slots).fill(ask)),
-    close: () => (agent.destroy(), server.close()),
-  };
+  return { url, pid: child.pid, close: () => (kill(), closed) };
 }

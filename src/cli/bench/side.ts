@@ -1,62 +1,111 @@
 import type { Message } from "../../core/contracts.ts";
-import { Judged, judge } from "../../core/judged.ts";
-import type { Loop } from "../../runs/loop.ts";
-import { stepLimitOf } from "../../runs/plugins/world.ts";
+import { at } from "../../core/errors.ts";
+import type { Device } from "../../core/model.ts";
+import type { BenchRun, Cue, Script } from "./script.ts";
 
-export interface SidePlay {
-  /** For each maze, the action of each step; null where none was carried out. */
-  readonly actions: (string | null)[][];
-  readonly latenciesMs: number[];
-  /** Time inside llama.cpp, where the side can tell. */
-  readonly modelMs?: number;
+/** What every side is opened with, as JSON. */
+export interface Stage {
+  readonly run: BenchRun;
+  readonly file: string;
+  readonly device: Exclude<Device["type"], "server">;
+  /** For each episode in flight. */
+  readonly contextSize: number;
 }
 
-/** The episodes that each side plays in its turn. */
-export interface Round {
-  readonly loop: Loop;
-  readonly first: number;
-  readonly episodes: number;
-  readonly signal: AbortSignal;
+/** How a side is run. `parallel` counts the episodes in flight over all its processes. */
+export interface Layout {
+  readonly parallel: number;
+  readonly processes: number;
 }
 
-/** One way of playing mazes, with its model loaded. */
+export interface Reply {
+  readonly text: string;
+  readonly isCut: boolean;
+}
+
+export type TimedReply = Reply & { readonly ms: number };
+
+/** A place for one episode in flight. It gives a reply for each cue. */
+export type Lane = (script: Script) => Promise<TimedReply[]>;
+
+/** One way of running the model, with that loaded. */
 export interface Side {
-  play(round: Round): Promise<SidePlay>;
+  readonly lanes: readonly Lane[];
+  /** Time inside llama.cpp so far, where the side can tell. */
+  busyMs?(): number;
   close(): Promise<void>;
 }
 
-/** The reply's text, or undefined when it was cut off. */
-export type Ask = (messages: readonly Message[]) => Promise<string | undefined>;
+/** One side's play of some episodes. */
+export interface Turn {
+  readonly scripts: readonly Script[];
+  readonly replies: readonly (readonly TimedReply[])[];
+  readonly ms: number;
+  readonly busyMs: number;
+}
 
-/** The loop that a user would write: the strict guard's rules, with no machine, arm or log. */
-export async function plainLoop(
-  { loop, first, episodes, signal }: Round,
-  askers: readonly Ask[],
-): Promise<SidePlay> {
-  const { world, task, settings } = loop;
-  const played: SidePlay = { actions: [], latenciesMs: [] };
-  const work = async (ask: Ask): Promise<void> => {
-    while (played.actions.length < episodes) {
-      const actions: (string | null)[] = [];
-      const start = loop.startOf({ episode: first + played.actions.push(actions) - 1 });
-      const maxSteps = stepLimitOf(task, start, settings);
-      const visits = new Map<string | undefined, number>();
-      for (let state = start; !world.ending(state) && actions.length < maxSteps; ) {
-        signal.throwIfAborted();
-        const key = world.loopKey?.(state);
-        visits.set(key, (visits.get(key) ?? 0) + 1);
-        if ((visits.get(key) ?? 0) >= settings.maxVisits) break;
-        const since = performance.now();
-        const reply = await ask(world.describe(state));
-        const answer = reply === undefined ? undefined : world.parse(reply, state);
-        const judged = answer && (answer.rejection ?? judge(world, state, answer.action));
-        played.latenciesMs.push(performance.now() - since);
-        actions.push(judged instanceof Judged ? world.spell(judged.action) : null);
-        if (!(judged instanceof Judged)) break;
-        state = world.apply(judged.state, judged.action);
-      }
+export type Ask = (cue: Cue, maxTokens: number) => Promise<Reply>;
+
+/** A baseline only asks. It builds no prompt, reads no reply, and has no rules, arm or log. */
+export const askingLane =
+  (ask: Ask, signal: AbortSignal): Lane =>
+  async ({ cues, maxTokens }) => {
+    const replies: TimedReply[] = [];
+    for (const cue of cues) {
+      signal.throwIfAborted();
+      const since = performance.now();
+      replies.push({ ...(await ask(cue, maxTokens)), ms: performance.now() - since });
     }
+    return replies;
   };
-  await Promise.all(askers.map(work));
-  return played;
+
+/** Each lane takes the next episode when it is free. A failure is thrown once all have stopped. */
+export async function playTurn(side: Side, scripts: readonly Script[]): Promise<Turn> {
+  const replies: TimedReply[][] = [];
+  const waiting = scripts.entries();
+  const [busyBefore, since] = [side.busyMs?.() ?? 0, performance.now()];
+  const lanes = side.lanes.map(async (lane) => {
+    for (const [i, script] of waiting) replies[i] = await lane(script);
+  });
+  await Promise.allSettled(lanes);
+  await Promise.all(lanes);
+  const ms = performance.now() - since;
+  return { scripts, replies, ms, busyMs: (side.busyMs?.() ?? 0) - busyBefore };
+}
+
+export interface Exchange extends TimedReply {
+  readonly episode: number;
+  readonly step: number;
+  readonly prompt: readonly Message[];
+}
+
+export const exchangesOf = ({ scripts, replies }: Turn): Exchange[] =>
+  scripts.flatMap(({ episode, cues }, i) =>
+    cues.map(({ prompt }, step) => ({ episode, step, prompt, ...at(at(replies, i), step) })),
+  );
+
+/** `total` in at most `parts` shares, as even as can be. */
+export function shares(total: number, parts: number): number[] {
+  const count = Math.min(total, parts);
+  return Array.from({ length: count }, (_, i) => Math.floor((total + i) / count));
+}
+
+/** Opens one part for each process at once, as one side. Its lanes take the parts in turn. */
+export async function joined(
+  { parallel, processes }: Layout,
+  openPart: (parallel: number) => Promise<Side>,
+): Promise<Side> {
+  const opening = shares(parallel, processes).map(openPart);
+  const parts = (await Promise.allSettled(opening)).flatMap((part) =>
+    part.status === "fulfilled" ? part.value : [],
+  );
+  const close = async (): Promise<void> => {
+    await Promise.all(parts.map((part) => part.close()));
+  };
+  if (parts.length < opening.length) await close();
+  await Promise.all(opening);
+  const turns = Array.from({ length: parallel }, (_, i) =>
+    parts.flatMap(({ lanes }) => lanes[i] ?? []),
+  );
+  return { lanes: turns.flat(), close };
 }

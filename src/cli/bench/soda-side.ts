@@ -1,63 +1,77 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { Fault } from "../../core/errors.ts";
+import { at } from "../../core/errors.ts";
+import type { ModelSession } from "../../core/model.ts";
+import { Resources } from "../../core/resources.ts";
 import { asStep, stepMs } from "../../core/rows.ts";
 import { openModel } from "../../llm/open.ts";
 import { RunFolder } from "../../records/run-folder.ts";
-import { Agenda, playAll } from "../../runs/agenda.ts";
 import { folderSink, type Sink } from "../../runs/events.ts";
-import { openPlayer, type Play } from "../../runs/player.ts";
+import type { PolicyMaker } from "../../runs/plugins/policy.ts";
 import type { Prepared } from "../../runs/prepare.ts";
-import { Supervisor, surroundingsOf } from "../../runs/supervisor.ts";
-import type { Side, SidePlay } from "./side.ts";
+import { lonePlayer, prepareBenchRun, type Script } from "./script.ts";
+import type { Lane, Side, Stage } from "./side.ts";
+import type { SodaTuning } from "./tunings.ts";
 
-/** All that a real run does for each step: the machine, the simulated arm and the run folder. */
-export async function sodaSide(prepared: Prepared, parallel: number): Promise<Side> {
-  const model = await openModel(prepared.settings, prepared.longestPrompt, parallel);
-  let sink: Sink = () => {};
-  const emit: Sink = (event) => sink(event);
-  const supervisor = new Supervisor({ confirm: undefined, remote: false }, emit);
-  const seat = {
-    player: model.info.name,
-    supervisor,
-    surroundings: surroundingsOf(supervisor, emit),
-    emit,
-  };
-  const players = await Promise.all(
-    model.sessions.map((session) => openPlayer(prepared, { ...seat, session })),
-  );
-  return {
-    async play({ first, episodes, signal }) {
-      const folder = new RunFolder(mkdtempSync(join(tmpdir(), "soda-bench-")), "bench");
-      const played: SidePlay = { actions: [], latenciesMs: [] };
-      sink = folderSink(folder);
-      const places = players.map(
-        ({ play }): Play =>
-          ({ episode }) =>
-            play({ episode: first + episode }),
-      );
-      const before = model.busyMs?.() ?? 0;
-      const stop = (): void => supervisor.stop();
-      signal.addEventListener("abort", stop);
-      const fault = await playAll(
-        new Agenda(episodes, undefined),
-        places,
-        supervisor,
-        (result, job) => {
-          const steps = result.steps.map(asStep);
-          emit({ type: "episode", ...result, steps, draw: () => "" });
-          played.actions[job.episode] = steps.map(({ action }) => action);
-          played.latenciesMs.push(...steps.map(stepMs));
+/** The model is asked and judged as in any run. The simulated body then follows the script. */
+async function openLane(
+  prepared: Prepared,
+  session: ModelSession,
+  emit: Sink,
+  signal: AbortSignal,
+): Promise<{ lane: Lane; close(): Promise<void> }> {
+  const settings = { ...prepared.settings };
+  let cues: Script["cues"] = [];
+  const policy: PolicyMaker = {
+    usesModel: true,
+    make(kit) {
+      const model = prepared.policy.make(kit);
+      let step = 0;
+      return {
+        async decide(question) {
+          await model.decide(question);
+          return { action: at(cues, step++).action };
         },
-      );
-      signal.removeEventListener("abort", stop);
-      folder.close();
-      rmSync(folder.path, { recursive: true });
-      signal.throwIfAborted();
-      if (fault !== undefined) throw new Fault(fault);
-      return { ...played, modelMs: (model.busyMs?.() ?? 0) - before };
+      };
     },
-    close: () => model.close(),
   };
+  const player = await lonePlayer({ ...prepared, settings, policy }, session, emit, signal);
+  const lane: Lane = async (script) => {
+    cues = script.cues;
+    Object.assign(settings, { maxSteps: cues.length, maxTokens: script.maxTokens });
+    const played = await player.play({ episode: script.episode });
+    const steps = played.steps.map(asStep);
+    emit({ type: "episode", ...played, steps, draw: () => "" });
+    return steps.map((step) => ({
+      text: step.reply,
+      isCut: step.firstRejection?.outcome === "truncated",
+      ms: stepMs(step),
+    }));
+  };
+  return { lane, close: () => player.close() };
+}
+
+/** All that a real run does for each step: the machine, the rules, the body and the run folder. */
+export async function sodaSide(
+  { run }: Stage,
+  { parallel, threads, draft = true }: SodaTuning,
+  signal: AbortSignal,
+): Promise<Side> {
+  const prepared = await prepareBenchRun({ ...run, settings: { ...run.settings, threads, draft } });
+  const resources = new Resources();
+  try {
+    const { settings, longestPrompt } = prepared;
+    const model = resources.keep(await openModel(settings, longestPrompt, parallel));
+    const path = mkdtempSync(join(tmpdir(), "soda-bench-"));
+    resources.keep({ close: () => rmSync(path, { recursive: true }) });
+    const emit = folderSink(resources.keep(new RunFolder(path, "bench")));
+    const lanes: Lane[] = [];
+    for (const session of model.sessions)
+      lanes.push(resources.keep(await openLane(prepared, session, emit, signal)).lane);
+    return { lanes, busyMs: () => model.busyMs?.() ?? 0, close: () => resources.close() };
+  } catch (error) {
+    await resources.close();
+    throw error;
+  }
 }

@@ -1,37 +1,62 @@
+import { isDeepStrictEqual } from "node:util";
 import { Fault } from "../../core/errors.ts";
-import type { Side } from "./side.ts";
 
-/** For each knob, its values. The first is where the search starts. */
-export type Knobs<Tuning> = { readonly [Key in keyof Tuning]: readonly Tuning[Key][] };
+/** For each knob, its positions, each a part of a tuning. The search starts from the first ones. */
+export type Knobs<Tuning> = Readonly<Record<string, readonly Partial<Tuning>[]>>;
 
-export interface Tuned {
-  readonly side: Side;
-  readonly tuning: object;
+/** One setting's time for each token of its replies, or why it did not run. */
+export type Tried<Tuning = object> = { readonly tuning: Tuning } & (
+  | { readonly msPerToken: number }
+  | { readonly failure: string }
+);
+
+export interface Tuned<Tuning, Opened> {
+  /** Still open and warm. */
+  readonly side: Opened;
+  readonly tuning: Tuning;
+  readonly tried: readonly Tried<Tuning>[];
 }
 
-/** Turns one knob at a time and keeps what is faster. A setting that a build lacks is passed over. */
-export async function tune<Tuning extends object>(
+/**
+ * Turns one knob at a time and keeps what is faster, so the number of trials is known beforehand.
+ * A setting that a build lacks is passed over, unless it is the first.
+ */
+export async function tune<Tuning extends object, Opened extends { close(): Promise<void> }>(
   knobs: Knobs<Tuning>,
-  open: (tuning: Tuning) => Promise<Side>,
-  time: (side: Side) => Promise<number>,
-): Promise<Tuned> {
-  const entries = Object.entries<readonly unknown[]>(knobs);
-  const trial = async (tuning: Tuning): Promise<number> => {
+  open: (tuning: Tuning) => Promise<Opened>,
+  time: (side: Opened) => Promise<number>,
+): Promise<Tuned<Tuning, Opened>> {
+  const tried: Tried<Tuning>[] = [];
+  const tuningOf = (parts: readonly unknown[]): Tuning => Object.assign({}, ...parts) as Tuning;
+  const attempt = async (tuning: Tuning): Promise<{ side: Opened; msPerToken: number }> => {
     const side = await open(tuning);
-    return time(side).finally(() => side.close());
+    const msPerToken = await time(side).catch(async (error: unknown) => {
+      await side.close();
+      throw error;
+    });
+    tried.push({ tuning, msPerToken });
+    return { side, msPerToken };
   };
-  let best = Object.fromEntries(entries.map(([key, [first]]) => [key, first])) as Tuning;
-  let bestMs: number | undefined;
-  for (const [key, values] of entries) {
-    for (const value of [...new Set(values)].slice(1)) {
-      bestMs ??= await trial(best);
-      const tuning = { ...best, [key]: value };
-      const ms = await trial(tuning).catch((error: unknown) => {
-        if (error instanceof Fault) return Infinity;
-        throw error;
-      });
-      if (ms < bestMs) [best, bestMs] = [tuning, ms];
+
+  let chosen = Object.values(knobs).map(([first]) => first);
+  let best = await attempt(tuningOf(chosen));
+  for (const [knob, positions] of Object.values(knobs).entries()) {
+    for (const position of positions.slice(1)) {
+      const parts = chosen.with(knob, position);
+      const tuning = tuningOf(parts);
+      if (tried.some((earlier) => isDeepStrictEqual(earlier.tuning, tuning))) continue;
+      try {
+        let loser = await attempt(tuning);
+        if (loser.msPerToken < best.msPerToken) [best, loser, chosen] = [loser, best, parts];
+        await loser.side.close();
+      } catch (error) {
+        if (error instanceof Fault) tried.push({ tuning, failure: error.message });
+        else {
+          await best.side.close();
+          throw error;
+        }
+      }
     }
   }
-  return { side: await open(best), tuning: best };
+  return { side: best.side, tuning: tuningOf(chosen), tried };
 }
