@@ -26,7 +26,7 @@ const reportSettings = z.strictObject({
       .optional(),
     {
       value: "file",
-      text: "(default: RUN/report.html for one run or sweep, else report.html)",
+      text: "the file to write (default: RUN/report.html for one run or sweep, else report.html)",
     },
   ),
 });
@@ -34,17 +34,20 @@ const reportSettings = z.strictObject({
 const exportSettings = z.strictObject({
   format: setting(oneOf(["all", "csv", "mcap", "tables", "latex"]).default("all"), {
     value: "name",
-    text: "csv, mcap, tables, latex or all",
+    text: "what to write: csv, mcap, tables, latex or all",
   }),
-  paper: setting(toggle().default(false), { text: "add the paper's rows to the tables" }),
+  paper: setting(toggle().default(false), { text: "add the SODA paper's rows to the tables" }),
   out: setting(text().optional(), {
     value: "folder",
-    text: "for the tables and the CSV files of all runs (default: the run or sweep, else here)",
+    text: "the folder for the tables and the CSV files of all runs (default: that of the run or sweep, else the current one)",
   }),
 });
 
 const replaySettings = z.strictObject({
-  episode: setting(whole(0, MAX_EPISODES).optional(), { value: "n", text: "show this one" }),
+  episode: setting(whole(0, MAX_EPISODES).optional(), {
+    value: "n",
+    text: "show each step of this episode",
+  }),
   fromStep: setting(whole(0, 1e9).optional(), {
     value: "k",
     text: "play that episode on from this step, as a new run",
@@ -52,7 +55,7 @@ const replaySettings = z.strictObject({
   model: commonSettings.model,
   guard: setting(commonSettings.guard.unwrap().optional(), {
     value: "name",
-    text: "for the new run",
+    text: "the guard of the new run",
   }),
   out: commonSettings.out,
 });
@@ -163,7 +166,7 @@ export function addRecordCommands(program: Program, registry: Registry): void {
     report.bind(undefined, registry),
   );
   addFlags(
-    command("export", "write CSV, MCAP and the paper's tables", "<run...>"),
+    command("export", "write runs as CSV, MCAP and tables", "<run...>"),
     exportSettings,
   ).action(exportRuns.bind(undefined, registry));
   addFlags(

@@ -37,11 +37,12 @@ function showReply({ step, reply }: StepRecord): string {
 function showEpisode({ episode, steps, draw }: EpisodeEvent): string {
   const actions = steps.flatMap(({ action }) => action ?? []);
   const more = actions.length > SHOWN_ACTIONS ? " ..." : "";
+  const between = actions.some((action) => action.includes(" ")) ? "; " : " ";
   const telling = steps.find((step) => step.rejection) ?? steps[0];
   return [
     `Episode ${episode.episode} starts from:\n${indent(draw())}`,
     ...(telling ? [showReply(telling)] : []),
-    `Actions: ${actions.slice(0, SHOWN_ACTIONS).join(" ") || "none"}${more}`,
+    `Actions: ${actions.slice(0, SHOWN_ACTIONS).join(between) || "none"}${more}`,
     `Outcome: ${episode.outcome}${episode.message ? `: ${episode.message}` : ""}`,
   ].join("\n");
 }

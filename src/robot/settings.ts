@@ -6,10 +6,12 @@ export const REAL_ARM_SPEED = 0.25;
 
 /** Of every task that can run on a robot. The task adds `robot`, with its own default. */
 export const motionSettings = {
-  realTime: setting(toggle().default(false), { text: "simulated motions take their real time" }),
+  realTime: setting(toggle().default(false), {
+    text: "make simulated motions take their real time",
+  }),
   speed: setting(decimal(0.01, 1).optional(), {
     value: "share",
-    text: `of the robot file's speeds (default: ${REAL_ARM_SPEED} for a real arm, else 1)`,
+    text: `the share of the robot file's speeds at which the arm moves (default: ${REAL_ARM_SPEED} for a real arm, else 1)`,
   }),
   dryRun: setting(toggle().default(false), {
     text: "plan and print every motion, and move nothing",

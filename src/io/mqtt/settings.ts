@@ -13,30 +13,30 @@ export const mqttSettings = {
     text().refine(isBrokerUrl, "expected a URL like mqtt://host:1883 or mqtts://host").optional(),
     {
       value: "url",
-      text: "a broker for status, steps and commands; credentials go in SODA_MQTT_USERNAME and SODA_MQTT_PASSWORD",
+      text: "an MQTT broker to report to and take commands from; credentials go in SODA_MQTT_USERNAME and SODA_MQTT_PASSWORD",
     },
   ),
   mqttTopic: setting(topic().default("soda"), {
     value: "prefix",
-    text: "the prefix of its topics",
+    text: "the prefix of the MQTT topics",
   }),
   mqttCa: setting(text().optional(), {
     value: "file",
-    text: "the broker's certificate authority",
+    text: "the broker's certificate authority, as a PEM file",
     input: true,
   }),
   mqttCert: setting(text().optional(), {
     value: "file",
-    text: "a client certificate",
+    text: "a client certificate, as a PEM file",
     input: true,
   }),
   mqttKey: setting(text().optional(), {
     value: "file",
-    text: "that certificate's key",
+    text: "the client certificate's key, as a PEM file",
     input: true,
   }),
   mqttAllowMotion: setting(toggle().default(false), {
-    text: "obey resume and confirm, which start motion",
+    text: "obey the MQTT commands resume and confirm, which start motion",
   }),
 };
 

@@ -9,24 +9,33 @@ import { MAX_POIS, MAX_SIZE } from "./city.ts";
 /** The defaults are the city that soda-nano-city knows. */
 export const cityFields = {
   size: setting(whole(2, MAX_SIZE).default(20), { value: "km", text: "the side of the city" }),
-  pois: setting(whole(8, MAX_POIS).default(128), { value: "n", text: "points of interest" }),
-  minSpeed: setting(decimal(0.01, 100).default(0.8), { value: "v", text: "of the slowest road" }),
-  maxSpeed: setting(decimal(0.01, 100).default(1.2), { value: "v", text: "of the fastest road" }),
+  pois: setting(whole(8, MAX_POIS).default(128), {
+    value: "n",
+    text: "how many points of interest (POIs) it has",
+  }),
+  minSpeed: setting(decimal(0.01, 100).default(0.8), {
+    value: "v",
+    text: "the speed of the slowest road",
+  }),
+  maxSpeed: setting(decimal(0.01, 100).default(1.2), {
+    value: "v",
+    text: "the speed of the fastest road",
+  }),
   citySeed: setting(whole(0, Number.MAX_SAFE_INTEGER).default(0), {
     value: "n",
-    text: "seed of the city and its split",
+    text: "the seed of the city and its split",
   }),
   split: setting(oneOf(["8:2", "6:4", "4:6"]).default("8:2"), {
     value: "ratio",
-    text: "training to test pairs: 8:2, 6:4 or 4:6",
+    text: "the ratio of training pairs to test pairs: 8:2, 6:4 or 4:6",
   }),
   heldOut: setting(whole(2, MAX_POIS).default(25), {
     value: "n",
-    text: "POIs that are never paired with each other in training",
+    text: "how many POIs are never paired with each other in training",
   }),
   exposure: setting(oneOf(["bridged", "none"]).default("bridged"), {
     value: "name",
-    text: "bridged: training routes join those POIs to the others; none: no route names them",
+    text: "how training routes treat held-out POIs: bridged joins them to the others, none never names them",
   }),
 };
 
@@ -53,11 +62,11 @@ export function checkCity({ size, pois, minSpeed, maxSpeed, heldOut }: CitySetti
 export const cityDataSettings = z.strictObject({
   set: setting(oneOf(["relations", "routes"]).default("routes"), {
     value: "name",
-    text: "relations (distance and azimuth) or routes",
+    text: "what to describe: relations (distance and azimuth) or routes",
   }),
   format: setting(oneOf(["chat", "text"]).default("chat"), {
     value: "name",
-    text: "chat (a question and its reply) or text (a statement)",
+    text: "the form of an example: chat (a question and its reply) or text (a statement)",
   }),
   trace: setting(oneOf(["plain", "ooda"]).default("plain"), {
     value: "name",
@@ -65,7 +74,7 @@ export const cityDataSettings = z.strictObject({
   }),
   detours: setting(decimal(0, 1).default(0), {
     value: "share",
-    text: "chance that a leg is replaced by a detour",
+    text: "the chance that a leg is replaced by a detour",
   }),
   ...cityFields,
   examples: dataSettings.examples,
@@ -89,14 +98,14 @@ export const cityEvalSettings = z.strictObject({
   ...cityFields,
   pairs: setting(whole(1, 100_000).default(600), {
     value: "n",
-    text: "most pairs for each kind of question",
+    text: "the most pairs to ask for each kind of question",
   }),
 });
 
 export type CityEvalSettings = z.output<typeof cityEvalSettings> & CommonSettings;
 
 export const cityScoreSettings = z.strictObject({
-  run: setting(text(), { value: "folder", text: "its folder" }),
+  run: setting(text(), { value: "folder", text: "the folder of a run of soda city eval" }),
   json: setting(toggle().default(false), {
     text: "standard output is the scores as JSON and nothing else",
   }),

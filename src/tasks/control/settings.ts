@@ -15,24 +15,24 @@ export const controlSettings = z
   .strictObject({
     tasks: setting(categoryList(CONTROL_CATEGORIES).optional(), {
       value: "names",
-      text: `some of ${CONTROL_CATEGORIES.join(",")} (default: all)`,
+      text: `which tasks to play, from ${CONTROL_CATEGORIES.join(",")} (default: all)`,
       many: true,
     }),
     trials: setting(whole(1, 1_000_000).optional(), {
       value: "n",
-      text: `for each task (default: ${DEFAULT_TRIALS}); with --map, the most to play`,
+      text: `how many trials of each task; with --map, the most to play (default: ${DEFAULT_TRIALS})`,
     }),
     size: setting(maze.size.optional(), {
       value: "size",
-      text: `N, ROWSxCOLS, or a range for a square's side (default: ${DEFAULT_SIZE})`,
+      text: `the size: N, ROWSxCOLS, or a range for a square's side (default: ${DEFAULT_SIZE})`,
     }),
     density: setting(maze.density.optional(), {
       value: "share",
-      text: "share of cells blocked, or a range (default: 0.2-0.5 for OP, 0.1-0.3 for MCO)",
+      text: "the share of cells blocked, or a range (default: 0.2-0.5 for OP, 0.1-0.3 for MCO)",
     }),
     agents: setting(whole(1, MAX_AGENTS).optional(), {
       value: "n",
-      text: "in MCF and MCO (default: the side, up to 9); with --map, rows to an episode (default: 1)",
+      text: "how many agents MCF and MCO have; with --map, how many rows make an episode (default: the side, up to 9; with --map, 1)",
     }),
     map: setting(maze.map.optional(), {
       value: "path",

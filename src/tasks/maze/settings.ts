@@ -65,18 +65,18 @@ const shapeSettings = {
     ),
     {
       value: "size",
-      text: `N, ROWSxCOLS, or a range like 3-9 for each side (default: ${DEFAULT_SIZE})`,
+      text: `the size: N, ROWSxCOLS, or a range like 3-9 that is drawn for each side; at most ${MAX_SIDE} (default: ${DEFAULT_SIZE})`,
     },
   ),
   obstacles: setting(spelledAs(obstaclesOf, "expected a count like 3, or a range like 2-5"), {
     value: "count",
-    text: "a count, or a range like 2-5",
+    text: "how many cells are blocked: a count, or a range like 2-5",
   }),
   density: setting(
     spelledAs(densityOf, `expected a share up to ${MAX_DENSITY}, like 0.2, 0.1-0.3 or 10-30%`),
     {
       value: "share",
-      text: "share of cells blocked, or a range (default: 0.08-0.2, which is 2 to 5 of 25)",
+      text: `the share of cells blocked, up to ${MAX_DENSITY}, or a range like 10-30% (default: 0.08-0.2)`,
     },
   ),
 };
@@ -122,7 +122,7 @@ export const mazeSettings = z
   .strictObject({
     trials: setting(whole(1, MAX_EPISODES).optional(), {
       value: "n",
-      text: `how many (default: ${DEFAULT_TRIALS}; with --map, one per map)`,
+      text: `how many mazes to play; with --map, only the first ones (default: ${DEFAULT_TRIALS}, or every map)`,
     }),
     ...shapeSettings,
     practice: setting(toggle().optional(), {
@@ -163,7 +163,7 @@ export const mazeDataSettings = z
     ...shapeSettings,
     corridors: setting(decimal(0, 1).default(0.15), {
       value: "share",
-      text: "share of layouts made of corridors and walls, at any density",
+      text: "the share of layouts made of corridors and walls, at any density",
     }),
     ...dataSettings,
   })

@@ -19,19 +19,19 @@ export const rateSettings = z
   .strictObject({
     games: setting(whole(1, 20_000).optional(), {
       value: "n",
-      text: `the most to play (default: ${DEFAULT_GAMES}; with --margin, ${DEFAULT_GAMES_FOR_MARGIN})`,
+      text: `the most games to play, up to 20000 (default: ${DEFAULT_GAMES}; with --margin, ${DEFAULT_GAMES_FOR_MARGIN})`,
     }),
     margin: setting(decimal(1, 2000).optional(), {
       value: "elo",
-      text: "stop once the 95% interval is no wider than twice this",
+      text: "stop once the 95% interval is no wider than twice this many points",
     }),
     lag: setting(whole(1, 1024).default(DEFAULT_LAG), {
       value: "games",
-      text: "choose each opponent from results this far back, so that this many games can be in flight",
+      text: "choose each opponent from results this many games back, so that this many can be played at once",
     }),
     openings: setting(book.optional(), {
       value: "file",
-      text: "an EPD or PGN book (default: seeded openings)",
+      text: "an opening book, in EPD or PGN (default: seeded openings)",
       input: true,
     }),
     ...hintSettings,

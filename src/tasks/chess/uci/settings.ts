@@ -18,7 +18,7 @@ export const uciSettings = z.strictObject({
   retries: commonSettings.retries,
   moveOverhead: setting(whole(0, MAX_OVERHEAD_MS).default(50), {
     value: "ms",
-    text: "time kept back from each move for it to reach the host",
+    text: "time kept back from each move for it to reach the GUI or match runner",
   }),
   score: setting(toggle().default(false), {
     text: "report the material balance as a score, for hosts that demand one",

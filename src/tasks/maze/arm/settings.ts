@@ -20,7 +20,7 @@ export const armSettings = {
   }),
   perceptionMaxAge: setting(decimal(0.05, 600).default(1), {
     value: "seconds",
-    text: "an older world state halts the arm",
+    text: "halt the arm when the last perception message is older than this",
   }),
 };
 
@@ -43,7 +43,10 @@ export const toleranceSettings = z.strictObject({
     text: "the sizes of error to try, in millimetres",
     many: true,
   }),
-  trials: setting(whole(1, 10_000).default(20), { value: "n", text: "mazes at each size" }),
+  trials: setting(whole(1, 10_000).default(20), {
+    value: "n",
+    text: "how many mazes to play at each size of error",
+  }),
   seed: seedSetting,
   json: setting(toggle().default(false), {
     text: "standard output is the curve and every fault as JSON",
