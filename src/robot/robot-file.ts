@@ -3,7 +3,8 @@ import { dirname, resolve } from "node:path";
 import type { z } from "zod";
 import { InputError, inputErrorAt } from "../core/errors.ts";
 import { type Document, readDocument } from "../io/document.ts";
-import { knownKeys, parseFields } from "../io/fields.ts";
+import { type KeyPath, knownKeys, parseFields } from "../io/fields.ts";
+import { type Format, readAs } from "../io/kinds.ts";
 import { packagePath } from "../io/package.ts";
 import type { RigDriver } from "./rig.ts";
 import { BUILT_IN_RIGS } from "./rigs/open.ts";
@@ -43,6 +44,11 @@ export interface Furnishing<R extends Robot> {
   flawOf(workcell: Workcell<R>): Flaw | undefined;
 }
 
+const ROBOT_FILE: Format = {
+  expected: "a robot file: YAML or JSON with `arm`, `driver`, `tool` and a table",
+  kinds: ["a robot file"],
+};
+
 /** `name` is that of a file in `robots/`, or a path. */
 export function robotPath(name: string): string {
   const bundled = packagePath(`robots/${name}.yaml`);
@@ -52,11 +58,14 @@ export function robotPath(name: string): string {
 /** The one whose section a robot file has. */
 export function furnishingOf(name: string, known: readonly Furnishing<Robot>[]): Furnishing<Robot> {
   const sections = known.map(({ section }) => section);
-  const { data, placeOf } = readDocument(robotPath(name), () => sections);
-  const furnishing = known.find(({ section }) => Object.hasOwn(data as object, section));
-  if (!furnishing)
-    throw inputErrorAt(placeOf([]), `expected a section named ${sections.join(" or ")}`);
-  return furnishing;
+  const file = robotPath(name);
+  return readAs(file, ROBOT_FILE, () => {
+    const { data, placeOf } = readDocument(file, () => sections);
+    const furnishing = known.find(({ section }) => Object.hasOwn(data as object, section));
+    if (!furnishing)
+      throw inputErrorAt(placeOf([]), `expected a section named ${sections.join(" or ")}`);
+    return furnishing;
+  });
 }
 
 /** Names are read whatever their case. */
@@ -105,21 +114,25 @@ function driverFlaw(robot: Robot, drivers: Drivers): Flaw | undefined {
  */
 export function parseRobot<R extends Robot>(
   source: string | RobotDocument,
-  { schema, section }: Furnishing<R>,
+  furnishing: Furnishing<R>,
   drivers: Drivers,
 ): { robot: R; refuse: (flaw: Flaw | undefined) => void } {
-  const document =
-    typeof source === "string"
-      ? readDocument(robotPath(source), (path) => knownKeys(schema, path))
-      : source;
-  const { file } = document.placeOf([]);
+  const { schema, section } = furnishing;
+  if (typeof source === "string") {
+    const file = robotPath(source);
+    const keysAt = (path: KeyPath): string[] => knownKeys(schema, path);
+    return readAs(file, ROBOT_FILE, () =>
+      parseRobot(readDocument(file, keysAt), furnishing, drivers),
+    );
+  }
+  const { file } = source.placeOf([]);
   const refuse = (flaw: Flaw | undefined): void => {
     if (flaw)
-      throw inputErrorAt(document.placeOf(flaw.key.split(".")), `${flaw.key}: ${flaw.message}`);
+      throw inputErrorAt(source.placeOf(flaw.key.split(".")), `${flaw.key}: ${flaw.message}`);
   };
-  if (!Object.hasOwn(document.data as object, section))
+  if (!Object.hasOwn(source.data as object, section))
     throw inputErrorAt({ file }, `has no \`${section}\` section, which this task needs`);
-  const robot = parseFields(schema, document.data, document);
+  const robot = parseFields(schema, source.data, source);
   robot.driver = spelled(robot.driver, [...drivers.keys()]);
   robot.arm = spelled(robot.arm, armNames(drivers.get(robot.driver)));
   if (robot.calibration) robot.calibration = resolve(dirname(file), robot.calibration);

@@ -3,8 +3,9 @@ import { dirname, extname, isAbsolute, join } from "node:path";
 import { inputErrorAt } from "../core/errors.ts";
 import { type Document, readDocument } from "../io/document.ts";
 import { canonicalKey } from "../io/fields.ts";
+import { type Format, readAs } from "../io/kinds.ts";
 import { packagePath } from "../io/package.ts";
-import { Registry } from "./plugins/registry.ts";
+import type { Registry } from "./plugins/registry.ts";
 import { taskFields } from "./plugins/settings.ts";
 import type { AnyTask } from "./plugins/task.ts";
 import type { Launch } from "./prepare.ts";
@@ -49,6 +50,11 @@ export function withInputsFrom(
 /** What a launch file says before its task is known. */
 const HEAD_KEYS = ["command", "task", "plugin", "plugins"];
 
+const LAUNCH_FILE: Format = {
+  expected: "a launch file: YAML or JSON with a `command` key",
+  kinds: ["a launch file"],
+};
+
 const pluginsIn = ({ plugin, plugins }: Record<string, unknown>): unknown[] =>
   [plugin ?? [], plugins ?? []].flat().filter((one) => one !== "");
 
@@ -79,13 +85,15 @@ export async function readLaunch(
   known: Registry,
 ): Promise<LaunchFile> {
   const file = locate(name);
-  const head = readDocument(file, (path) => (path.length === 0 ? HEAD_KEYS : []));
+  const head = readAs(file, LAUNCH_FILE, () =>
+    readDocument(file, (path) => (path.length === 0 ? HEAD_KEYS : [])),
+  );
   const named = besideFile(
     pluginsIn(head.data as Record<string, unknown>),
     dirname(file),
   ) as unknown[];
   const registry = await known.with([...named, ...pluginsIn({ plugin })].map(String));
-  const task = taskIn(head, registry);
+  const task = readAs(file, LAUNCH_FILE, () => taskIn(head, registry));
   const keys = [...taskFields(task).byKey.keys()];
   const document = readDocument(file, (path) => (path.length === 0 ? [...HEAD_KEYS, ...keys] : []));
   const written = Object.entries(document.data as object).filter(

@@ -5,7 +5,8 @@ import type { Message } from "../core/contracts.ts";
 import { at, inputErrorAt, type Place } from "../core/errors.ts";
 import { readDocument } from "../io/document.ts";
 import { knownKeys, parseFields } from "../io/fields.ts";
-import { readText } from "../io/text.ts";
+import { type Format, readAs } from "../io/kinds.ts";
+import { readVerbatim } from "../io/text.ts";
 import type { Loop } from "./loop.ts";
 import { shownOf } from "./plugins/world.ts";
 
@@ -19,30 +20,39 @@ const promptsSchema = z.strictObject({
 type Prompts = z.output<typeof promptsSchema>;
 type Values = Readonly<Record<string, unknown>>;
 
-const PLACEHOLDER = /\{\{\s*(.*?)\s*\}\}/g;
+const PLACEHOLDER = /\{\{([^{}]*)\}\}/g;
+const PROMPT_FILE: Format = {
+  expected: "a system prompt as text, or YAML or JSON with system, examples or user",
+  kinds: ["a prompt file"],
+};
 
 function readPrompts(file: string): { prompts: Prompts; placeOf: (key: string) => Place } {
   if (!/\.(ya?ml|json)$/i.test(file)) {
-    const system = readText(file).replace(/\r\n?/g, "\n").trim();
+    const system = readVerbatim(file).trim();
     if (system === "") throw inputErrorAt({ file }, "is empty");
     return { prompts: { system }, placeOf: () => ({ file }) };
   }
-  const document = readDocument(file, (path) => knownKeys(promptsSchema, path));
+  const document = readDocument(file, (path) => knownKeys(promptsSchema, path), { isProse: true });
   const prompts = parseFields(promptsSchema, document.data, document);
   if (Object.keys(prompts).length === 0)
     throw inputErrorAt({ file }, "expected system, examples or user");
-  const cut = ["system", "user"].find((key) => document.runsIntoComment([key]));
+  const turns = (prompts.examples ?? []).flatMap((_, i) => [
+    ["examples", i, "user"],
+    ["examples", i, "assistant"],
+  ]);
+  const cut = [["system"], ["user"], ...turns].find(document.runsIntoComment);
   if (cut)
     throw inputErrorAt(
-      document.placeOf([cut]),
-      `${cut}: YAML drops the text from # on; put the value in quotes`,
+      document.placeOf(cut),
+      `${cut.join(".")}: YAML drops the text from # on; put the value in quotes`,
     );
   return { prompts, placeOf: (key) => document.placeOf([key]) };
 }
 
 /** Values are filled in once, so braces inside one stay text. */
 function fill(template: string, values: Values): string {
-  return template.replace(PLACEHOLDER, (_, name: string) => {
+  return template.replace(PLACEHOLDER, (_, written: string) => {
+    const name = written.trim();
     const key = Object.keys(values).find((known) => known.toLowerCase() === name.toLowerCase());
     if (key === undefined)
       throw new RangeError(`unknown {{${name}}}; known: ${Object.keys(values).join(", ")}`);
@@ -74,7 +84,7 @@ function reword(
 }
 
 export function withPrompts(loop: Loop, file: string): Loop {
-  const { prompts, placeOf } = readPrompts(file);
+  const { prompts, placeOf } = readAs(file, PROMPT_FILE, () => readPrompts(file));
   const { world, plan, task } = loop;
   const fieldsOf = (state: unknown): Values => ({
     drawing: world.draw(state),

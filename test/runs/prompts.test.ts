@@ -23,8 +23,8 @@ test.each([
 });
 
 test("a text file is the system prompt, and the rest stays", async () => {
-  const prompt = await promptFrom("p.txt", "One.\r\nTwo.\r\n");
-  expect(prompt[0]).toEqual({ role: "system", content: "One.\nTwo." });
+  const prompt = await promptFrom("p.txt", "One.\r\n```\r\nTwo.\r\n```\r\n");
+  expect(prompt[0]).toEqual({ role: "system", content: "One.\n```\nTwo.\n```" });
   expect(prompt[3].content).toContain("Arm: (0,1)");
 });
 

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { inputErrorAt } from "../../core/errors.ts";
 import { readDocument } from "../../io/document.ts";
 import { decimal, knownKeys, parseFields } from "../../io/fields.ts";
+import { type Format, readAs } from "../../io/kinds.ts";
 import { poseFrom, separation } from "../geometry.ts";
 import { flangeOf } from "../kinematics.ts";
 import { type JointOrigins, urKinematics } from "./kinematics.ts";
@@ -27,6 +28,11 @@ const links = z.object({
 });
 const schema = z.object({ kinematics: links });
 
+const CALIBRATION_FILE: Format = {
+  expected: "the YAML that ur_calibration writes, with a `kinematics` section",
+  kinds: ["a UR calibration file"],
+};
+
 /** Further than this from nominal, the file is no model's. */
 const MAX_DEVIATION_M = 0.03;
 const PROBES = [
@@ -44,8 +50,10 @@ function deviationM(model: UrModel, origins: JointOrigins): number {
 }
 
 export function readCalibration(file: string, model: UrModel): JointOrigins {
-  const document = readDocument(file, (path) => knownKeys(schema, path));
-  const { kinematics } = parseFields(schema, document.data, document);
+  const { kinematics } = readAs(file, CALIBRATION_FILE, () => {
+    const document = readDocument(file, (path) => knownKeys(schema, path));
+    return parseFields(schema, document.data, document);
+  });
   const origins = Object.values(kinematics).map(({ x, y, z, roll, pitch, yaw }) =>
     poseFrom([x, y, z], roll, pitch, yaw),
   );

@@ -4,11 +4,17 @@ import { basename, dirname, join, resolve } from "node:path";
 import { InputError, inputErrorAt, messageOf } from "../../core/errors.ts";
 import { MAX_DEPTH } from "../../core/reading/json.ts";
 import { canonicalKey } from "../../io/fields.ts";
-import { readText } from "../../io/text.ts";
+import { type Format, readAs } from "../../io/kinds.ts";
+import { lineAt, readText } from "../../io/text.ts";
 
 const FILE = "qas.json";
 const MAX_MEGABYTES = 128;
 const MEDIA = /^\s*(?:IMAGE|VIDEO):/;
+
+const QUESTIONS: Format = {
+  expected: `a folder of TASK/${FILE} files, each a JSON array of {question, answer}`,
+  kinds: ["a file of SPACE questions"],
+};
 
 export interface Question {
   readonly item: number;
@@ -27,7 +33,10 @@ const isFolder = (path: string): boolean =>
   statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
 
 function fileIn(folder: string): string[] {
-  const name = readdirSync(folder).find((entry) => entry.toLowerCase() === FILE);
+  const entries = readdirSync(folder);
+  const [name] = [FILE, `${FILE}.gz`].flatMap((wanted) =>
+    entries.filter((entry) => entry.toLowerCase() === wanted),
+  );
   return name === undefined ? [] : [join(folder, name)];
 }
 
@@ -65,7 +74,11 @@ function readQuestions(file: string): QuestionFile {
   try {
     rows = JSON.parse(text);
   } catch (error) {
-    throw inputErrorAt({ file }, `not JSON: ${messageOf(error).replace(/\s+/g, " ")}`);
+    const cause = messageOf(error).replace(/\s+/g, " ");
+    // V8 gives an offset for most faults, and the text around it for the others.
+    const offset = /at position (\d+)/.exec(cause)?.[1];
+    const line = offset === undefined ? undefined : lineAt(text, Number(offset));
+    throw inputErrorAt({ file, line }, `not JSON: ${cause}`);
   }
   if (!Array.isArray(rows) || rows.length === 0)
     throw inputErrorAt({ file }, "expected an array of {question, answer}, with at least one");
@@ -100,5 +113,7 @@ export function readSpace(path: string, wanted: readonly string[] | undefined): 
     throw new InputError(
       `tasks: ${path} has no task ${unknown ?? "without a name"}; it has ${tasks.join(", ")}`,
     );
-  return files.filter((file) => names.includes(categoryOf(file))).map(readQuestions);
+  return files
+    .filter((file) => names.includes(categoryOf(file)))
+    .map((file) => readAs(file, QUESTIONS, () => readQuestions(file)));
 }

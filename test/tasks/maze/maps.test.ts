@@ -26,6 +26,9 @@ test.each([
   ["m.csv", 'Maze 1;;;;\n;;;;\nA;.;.;"#";.\n.;#;.;O;.\n.;.;#;.;T\n'],
   ["m.txt", "# Table by the window\nA..#.\n.#.O.\n..#.T\nsolved in 8 steps"],
   ["m.json", '```json\n// pasted\n{"grid":\u00a0["A..#.", ".#.O.", "..#.T"]}\n```'],
+  ["m.txt", ",A,.,.,#,.,,\n,,,\n,.,#,.,O,.\n,.,.,#,.,T,"],
+  ["m.txt", "| A | . | . | # | . |\n| . | # | . | O | . |\n| . | . | # | . | T |"],
+  ["m.yaml", `---\nrows: 3\ncols: 5\n${COORDINATES}---\n# the end\n`],
   ["m.txt", "Map 1\nA..#.\n.#.O.\n..#.T"],
   ["m.yaml", `rows: 3\ncols: 5\n${COORDINATES}`],
   ["m.yml", `\ufeffRows: "3"\r\nCOLS: 5\r\n${COORDINATES.replace("[1,3]", "(1, 3)")}`],
@@ -46,9 +49,17 @@ test.each([
   ["m.txt", "XXXXX\nAOT..", ':1:1: unknown mark "X"'],
   ["m.txt", "A.O\nsecond half\nT..", ':2:1: unknown mark "s"'],
   ["m.txt", "A.O\nT.a", ":2:3: a second arm (A); the first is at (0,0)"],
+  ["m.txt", "A,,#\n,O,#\n,T,#", ":1:1: a cell is blank"],
+  ["m.txt", "A\t\t#\nO\t\t#\nT\t\t#", ":1:1: a cell is blank"],
+  ["m.txt", "A;#;O\n;;\nT;#;#", ":2:1: a cell is blank"],
+  ["m.txt", "A,.,\n,O,.\n,T,#", ":2:1: a cell is blank"],
+  ["m.txt", "A #\n O#\n T#", ":1:1: a cell is blank"],
+  ["m.yaml", "grid: ['A,,#', ',O,#', ',T,#']", ":1:8: a cell is blank"],
+  ["m.yaml", `size: 5\n---\n${COORDINATES}`, ":2:1: a second document starts here"],
+  ["m.yaml", `size: 5\nsize: 6\n${COORDINATES}`, ":2:1: size is given twice"],
   ["m.txt", "A.O", ": the map has no target (T)"],
   ["m.txt", "\n \n", ": holds no map"],
-  ["m.txt", Buffer.from("\ufeffAOT", "utf16le"), ": is not UTF-8 text"],
+  ["m.txt", Buffer.from("\ufeffAOT", "utf16le"), ": is UTF-16 text, to be saved as UTF-8"],
   ["m.txt", ".".repeat(2 ** 20 + 1), ": is 1048577 bytes; the limit is 1 MB"],
   ["m.yaml", `size: 100000\n${COORDINATES}`, ":1:1: the map is too large"],
   [
@@ -99,6 +110,28 @@ test("any text is either a maze or an input error", () => {
       } catch (error) {
         expect(error).toBeInstanceOf(InputError);
       }
+    }),
+  );
+});
+
+test("a spreadsheet's map with some cells left blank is never read shifted", () => {
+  const row = fc.array(fc.constantFrom("", ".", "."), { minLength: 2, maxLength: 2 });
+  fc.assert(
+    fc.property(fc.tuple(row, row, row), fc.nat(2), (rows, shift) => {
+      const cells = rows.map((own, i) => own.toSpliced((i * shift) % 3, 0, "AOT".charAt(i)));
+      let read: any;
+      try {
+        [read] = records(scratchFile("m.txt", cells.map((own) => own.join()).join("\n")));
+      } catch (error) {
+        expect(cells.flat()).toContain("");
+        return void expect(error).toBeInstanceOf(InputError);
+      }
+      // Only a column that is blank in every row may go, as a margin.
+      const kept = [0, 1, 2].filter((col) => cells.some((own) => own[col] !== ""));
+      expect(read.grid[0]).toHaveLength(kept.length);
+      expect([read.arm[1], read.object[1], read.target[1]]).toEqual(
+        [0, 1, 2].map((i) => kept.indexOf((i * shift) % 3)),
+      );
     }),
   );
 });

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
-import { basename, dirname, extname, join, resolve, win32 } from "node:path";
+import { dirname, extname, join, resolve, win32 } from "node:path";
 import { inputErrorAt } from "../../../core/errors.ts";
+import { readAs, type TextKind } from "../../../io/kinds.ts";
 import type { Grid } from "../rules/grid.ts";
 import type { LoadedMap } from "./checks.ts";
 import { readMovingAiGrid, readScenarioRows, type ScenarioRow, scenarioMaze } from "./moving-ai.ts";
@@ -11,8 +12,16 @@ const STRUCTURED = [".yaml", ".yml", ".json"];
 const EXTENSIONS = [".txt", ...STRUCTURED, ".scen", ".map"];
 const byName = new Intl.Collator("en", { numeric: true }).compare;
 
-const extensionOf = (file: string): string => extname(file).toLowerCase();
-const mapNameOf = (row: ScenarioRow): string => win32.basename(row.map).toLowerCase();
+const extensionOf = (file: string): string => extname(file.replace(/\.gz$/i, "")).toLowerCase();
+const nameOf = (file: string): string => win32.basename(file).toLowerCase().replace(/\.gz$/, "");
+
+const EXPECTED =
+  "a text map (.txt), a YAML or JSON map (.yaml, .json), or a Moving AI .map or .scen file, named so";
+
+const readMap = <T>(file: string, kind: TextKind, read: (file: string) => T): T =>
+  readAs(file, { expected: EXPECTED, kinds: [kind] }, () => read(file));
+const scenarioIn = (file: string): ScenarioRow[] =>
+  readMap(file, "a Moving AI scenario", readScenarioRows);
 
 function filesIn(folder: string, extensions: readonly string[]): string[] {
   return readdirSync(folder)
@@ -43,7 +52,7 @@ export function loadMaps(given: readonly (string | object)[]): LoadedMap[] {
   const givenGrids = files.filter((file) => extensionOf(file) === ".map");
   const grids = new Map<string, Grid>();
   const gridIn = (file: string): Grid => {
-    const grid = grids.get(resolve(file)) ?? readMovingAiGrid(file);
+    const grid = grids.get(resolve(file)) ?? readMap(file, "a Moving AI map", readMovingAiGrid);
     grids.set(resolve(file), grid);
     return grid;
   };
@@ -56,8 +65,8 @@ export function loadMaps(given: readonly (string | object)[]): LoadedMap[] {
       ...givenGrids,
       ...filesIn(folder, [".map"]),
     ];
-    return readScenarioRows(file).map((row) => {
-      const named = candidates.find((grid) => basename(grid).toLowerCase() === mapNameOf(row));
+    return scenarioIn(file).map((row) => {
+      const named = candidates.find((grid) => nameOf(grid) === nameOf(row.map));
       const source = named ?? join(folder, row.map);
       if (!existsSync(source)) {
         throw inputErrorAt(
@@ -72,8 +81,8 @@ export function loadMaps(given: readonly (string | object)[]): LoadedMap[] {
   const fromLoneGrid = (file: string): LoadedMap[] => {
     const grid = gridIn(file);
     const mazes = filesIn(dirname(file), [".scen"]).flatMap((scenario) =>
-      readScenarioRows(scenario)
-        .filter((row) => mapNameOf(row) === basename(file).toLowerCase())
+      scenarioIn(scenario)
+        .filter((row) => nameOf(row.map) === nameOf(file))
         .map((row) => scenarioMaze(scenario, row, grid)),
     );
     if (mazes.length === 0) {
@@ -90,7 +99,11 @@ export function loadMaps(given: readonly (string | object)[]): LoadedMap[] {
     const extension = extensionOf(file);
     if (extension === ".map") return file;
     if (extension === ".scen") return fromScenario(file);
-    return [STRUCTURED.includes(extension) ? readStructuredMap(file) : readTextMap(file)];
+    return [
+      STRUCTURED.includes(extension)
+        ? readMap(file, "a YAML or JSON map", readStructuredMap)
+        : readMap(file, "a text map", readTextMap),
+    ];
   });
   return loaded.flatMap((entry) => {
     if (typeof entry !== "string") return entry;

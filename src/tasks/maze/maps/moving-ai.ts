@@ -60,13 +60,18 @@ export interface ScenarioRow {
 
 const GAP = "[\\s,;]+";
 const ROW = new RegExp(
-  `^\\s*\\d+${GAP}(\\S.{0,500}?)${`${GAP}(-?\\d+)`.repeat(6)}${GAP}\\d+(?:[.,]\\d+)?[\\s,;]*$`,
+  `^\\s*\\d+${GAP}([^\\s,;].{0,500}?)(?<![\\s,;])${`${GAP}(-?\\d+)`.repeat(6)}${GAP}\\d+(?:[.,]\\d+)?[\\s,;]*$`,
 );
 
 export function readScenarioRows(file: string): ScenarioRow[] {
-  const lines = filledLines(readText(file, SCENARIO_MEGABYTES).replaceAll('"', ""));
-  // Above the first row stand `version 1` and perhaps a title; none starts with a bucket number.
-  const first = lines.findIndex(({ text }) => /^\s*\d+[\s,;].*\.map/i.test(text) || ROW.test(text));
+  // Scenarios that were joined end to end repeat their `version 1`.
+  const lines = filledLines(readText(file, SCENARIO_MEGABYTES).replaceAll('"', "")).filter(
+    ({ text }) => !/^\s*version\b/i.test(text),
+  );
+  // A title may stand above the first row, as long as it cannot be a mistyped one.
+  const first = lines.findIndex(({ text }) =>
+    /^\s*\d+[\s,;].*(\.map|([\s,;]{1,9}\d{1,9}){3})/i.test(text),
+  );
   if (first < 0) throw inputErrorAt({ file }, "holds no scenario rows");
   return lines.slice(first).map(({ text, line }) => {
     const [, map, ...numbers] = (text.length < 1000 && ROW.exec(text)) || [];

@@ -2,7 +2,6 @@ import { z } from "zod";
 import { inputErrorAt } from "../../../core/errors.ts";
 import { type Document, readDocument } from "../../../io/document.ts";
 import { knownKeys, parseFields, whole } from "../../../io/fields.ts";
-import { filledLines } from "../../../io/text.ts";
 import { Grid } from "../rules/grid.ts";
 import { checkOnGrid, checkSize, type LoadedMap, PIECES } from "./checks.ts";
 import { type Drawing, mazeFrom, readDrawing } from "./text-map.ts";
@@ -11,7 +10,13 @@ const index = whole(-1e6, 1e6);
 const side = whole(1, 1e6);
 const cell = z.preprocess(
   // `(1,2)` is how prompts and logs spell a cell; YAML reads it as text.
-  (value) => (typeof value === "string" ? value.replace(/^\s*\(|\)\s*$/g, "").split(",") : value),
+  (value) =>
+    typeof value === "string"
+      ? value
+          .trim()
+          .replace(/^\(|\)$/g, "")
+          .split(",")
+      : value,
   z.tuple([index, index], { error: "expected [row, col]" }),
 );
 
@@ -51,9 +56,9 @@ function drawingOf(fields: Fields, { placeOf, runsIntoComment }: Document): Draw
     );
   const drawn =
     typeof grid === "string"
-      ? filledLines(grid).map(({ text, line }) => ({
+      ? grid.split("\n").map((text, i) => ({
           text,
-          placeAt: () => ({ file: place.file, line: (place.line ?? 0) + line }),
+          placeAt: () => ({ file: place.file, line: (place.line ?? 0) + i + 1 }),
         }))
       : grid.map((text, row) => ({ text, placeAt: () => placeOf(["grid", row]) }));
   const drawing = readDrawing(drawn, place);

@@ -1,15 +1,11 @@
 import { inputErrorAt, type Place } from "../../../core/errors.ts";
-import { filledLines, readText } from "../../../io/text.ts";
+import { readText } from "../../../io/text.ts";
 import { type Cell, Grid, MAX_SIDE, spellCell } from "../rules/grid.ts";
+import { type DrawnRow, refuseBlankCells } from "./blank-cells.ts";
 import { checkSize, type LoadedMap, type Piece, solvableMaze } from "./checks.ts";
 
 const PIECE_OF: Readonly<Record<string, Piece>> = { A: "arm", O: "object", T: "target" };
 const MARKS = "AOT#.";
-
-export interface DrawnRow {
-  readonly text: string;
-  readonly placeAt: (column: number) => Place;
-}
 
 export interface Drawing {
   readonly grid: Grid;
@@ -35,7 +31,11 @@ function isRemark(text: string): boolean {
   return hasWord && marks.filter(({ mark }) => ".#".includes(mark)).length < marks.length / 3;
 }
 
-export function readDrawing(rows: readonly DrawnRow[], whole: Place): Drawing {
+const isFilled = ({ text }: DrawnRow): boolean => /[^\s,;]/.test(text);
+
+/** `lines` may include blank ones. */
+export function readDrawing(lines: readonly DrawnRow[], whole: Place): Drawing {
+  const rows = lines.filter(isFilled);
   const [first] = rows;
   if (!first) throw inputErrorAt(whole, "holds no map");
   const cols = marksIn(first.text).length;
@@ -54,6 +54,7 @@ export function readDrawing(rows: readonly DrawnRow[], whole: Place): Drawing {
     if (row >= MAX_SIDE || marks.length > MAX_SIDE)
       checkSize(rows.length, marks.length, placeAt(1));
     if (marks.length !== cols) {
+      refuseBlankCells(lines);
       throw inputErrorAt(
         placeAt(1),
         `ragged map: this row has ${marks.length} cells and the first has ${cols}`,
@@ -73,6 +74,7 @@ export function readDrawing(rows: readonly DrawnRow[], whole: Place): Drawing {
       pieces[piece] = { cell: [row, col], place: placeAt(column) };
     }
   }
+  refuseBlankCells(lines);
   return { grid: new Grid(rows.length, cols, obstacles), pieces };
 }
 
@@ -88,12 +90,11 @@ export function mazeFrom({ grid, pieces }: Drawing, whole: Place): LoadedMap {
 }
 
 export function readTextMap(file: string): LoadedMap {
-  const lines = filledLines(readText(file));
-  const isRow = ({ text }: { text: string }): boolean => !isRemark(text);
-  const drawn = lines.slice(Math.max(0, lines.findIndex(isRow)), lines.findLastIndex(isRow) + 1);
-  const rows = drawn.map(({ text, line }) => ({
-    text,
-    placeAt: (column: number) => ({ file, line, column }),
-  }));
-  return mazeFrom(readDrawing(rows, { file }), { file });
+  const lines = readText(file)
+    .split("\n")
+    .map((text, i) => ({ text, placeAt: (column: number) => ({ file, line: i + 1, column }) }));
+  const isRow = (line: DrawnRow): boolean => isFilled(line) && !isRemark(line.text);
+  const [first, last] = [lines.findIndex(isRow), lines.findLastIndex(isRow)];
+  const drawn = lines.filter((line, i) => (i >= first && i <= last) || !isFilled(line));
+  return mazeFrom(readDrawing(drawn, { file }), { file });
 }
