@@ -78,7 +78,7 @@ export async function chessPlan(
   const isHuman = settings.opponent === "human";
   if (isHuman && settings.parallel > 1)
     throw new InputError("--parallel: there is one person, so it must be 1");
-  const source = chessSource(isHuman ? forHuman(settings) : settings);
+  const source = chessSource(isHuman ? forHuman(settings) : settings, recorded);
   const robot = robotOf(settings);
   const arm =
     robot === undefined

@@ -71,7 +71,7 @@ export const chessSettings = z
     elo: setting(whole(0, 10_000).optional(), { value: "n", text: "the engine's UCI_Elo" }),
     openings: setting(text().optional(), {
       value: "file",
-      text: "an EPD or PGN book, or none for the starting position (default: seeded openings)",
+      text: "a PGN or EPD book, which may be gzipped, or none for the starting position (default: seeded openings)",
       input: true,
     }),
     maxPlies: setting(whole(1, 20_000).optional(), {

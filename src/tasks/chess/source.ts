@@ -1,7 +1,7 @@
 import { at, inputErrorAt } from "../../core/errors.ts";
 import { fingerprint, Random } from "../../core/random.ts";
 import type { Source } from "../source.ts";
-import { readBook } from "./book.ts";
+import { type Book, drawOpenings, readBook, withoutTranspositions } from "./books/book.ts";
 import { readPuzzles } from "./puzzles.ts";
 import { START_FEN } from "./rules/board.ts";
 import { gameFrom } from "./rules/game.ts";
@@ -12,7 +12,7 @@ import { type ChessSettings, DEFAULT_GAMES } from "./settings.ts";
 type SourceSettings = Pick<ChessSettings, "games" | "seed" | "color" | "openings" | "puzzles">;
 
 function fromPuzzles(file: string, limit: number | undefined): Source<ChessState> {
-  const puzzles = readPuzzles(file).slice(0, limit);
+  const puzzles = readPuzzles(file, limit);
   return {
     episodes: puzzles.length,
     inputsSha256: fingerprint(puzzles),
@@ -39,38 +39,49 @@ interface Openings {
   readonly opening: (index: number) => Opening;
 }
 
-function fromBook(
-  file: string,
+function drawnFrom(
+  book: Book,
   { games: asked, seed }: SourceSettings,
   gamesEach: number,
 ): Openings {
-  const { openings, duplicates } = readBook(file);
-  const games = asked ?? Math.min(DEFAULT_GAMES, openings.length * gamesEach);
-  const needed = Math.ceil(games / gamesEach);
-  if (needed > openings.length) {
+  const { file } = book;
+  const needed = Math.ceil((asked ?? DEFAULT_GAMES) / gamesEach);
+  const { openings, repeats } = drawOpenings(book, needed, new Random("book", seed));
+  if (asked !== undefined && needed > openings.length) {
     throw inputErrorAt(
       { file },
-      `holds ${openings.length} different openings, and ${games} different games need ${needed}`,
+      `holds ${openings.length} different openings, and ${asked} different games need ${needed}`,
     );
   }
-  const chosen = new Random("book", seed).sample(openings, needed);
-  for (const { fen, moves, line } of chosen) {
-    const { over } = gameFrom(fen, moves);
-    if (over)
-      throw inputErrorAt({ file, line }, `the game is already over in this opening (${over})`);
-  }
-  const notices =
-    duplicates > 0
-      ? [`${file}: ${duplicates} openings repeat an earlier position and are left out`]
-      : [];
-  const inputsSha256 = fingerprint(chosen.map(({ fen, moves }) => [fen, moves]));
-  return { games, notices, inputsSha256, opening: (index) => at(chosen, index) };
+  return {
+    games: asked ?? Math.min(DEFAULT_GAMES, openings.length * gamesEach),
+    notices:
+      repeats > 0
+        ? [`${file}: ${repeats} openings repeat an earlier position and are left out`]
+        : [],
+    inputsSha256: fingerprint(openings.map(({ fen, moves }) => [fen, moves])),
+    opening: (index) => at(openings, index),
+  };
 }
 
-function openingsOf(settings: SourceSettings, gamesEach: number): Openings {
+function fromBook(
+  file: string,
+  settings: SourceSettings,
+  gamesEach: number,
+  recorded?: object,
+): Openings {
+  const book = readBook(file);
+  const drawn = drawnFrom(book, settings, gamesEach);
+  // Release 0.1.0 left out all transpositions before it drew, and its runs must resume.
+  return recorded && Reflect.get(recorded, "inputsSha256") !== drawn.inputsSha256
+    ? drawnFrom(withoutTranspositions(book), settings, gamesEach)
+    : drawn;
+}
+
+function openingsOf(settings: SourceSettings, gamesEach: number, recorded?: object): Openings {
   const { openings, games = DEFAULT_GAMES, seed } = settings;
   if (openings === undefined) return { games, notices: [], opening: seededOpenings(seed) };
-  if (openings.toLowerCase() !== "none") return fromBook(openings, settings, gamesEach);
+  if (openings.toLowerCase() !== "none") return fromBook(openings, settings, gamesEach, recorded);
   const notices =
     games > gamesEach
       ? ["with no openings, games may all be the same game; see distinctGames"]
@@ -78,10 +89,11 @@ function openingsOf(settings: SourceSettings, gamesEach: number): Openings {
   return { games, notices, opening: () => ({ fen: START_FEN, moves: [] }) };
 }
 
-export function chessSource(settings: SourceSettings): Source<ChessState> {
+/** `recorded` is the `run.json` of a run that this one goes on with. */
+export function chessSource(settings: SourceSettings, recorded?: object): Source<ChessState> {
   if (settings.puzzles !== undefined) return fromPuzzles(settings.puzzles, settings.games);
   const gamesEach = settings.color === "both" ? 2 : 1;
-  const { games, notices, inputsSha256, opening } = openingsOf(settings, gamesEach);
+  const { games, notices, inputsSha256, opening } = openingsOf(settings, gamesEach, recorded);
   return {
     episodes: games,
     inputsSha256,

@@ -16,9 +16,9 @@ import {
   withNew,
 } from "../../../src/tasks/chess/arm/pieces.ts";
 import { CHESS_TABLE } from "../../../src/tasks/chess/arm/table.ts";
-import { readBook } from "../../../src/tasks/chess/book.ts";
 import { afterUci, boardOf, START_FEN } from "../../../src/tasks/chess/rules/board.ts";
 import { gameFrom } from "../../../src/tasks/chess/rules/game.ts";
+import { openingsIn } from "../../support/books.ts";
 import { eventually } from "../../support/broker.ts";
 import { finalPlacements, match, SPECIALS } from "../../support/chess.ts";
 import { BUILT_INS, mismatchesIn } from "../../support/commands.ts";
@@ -85,7 +85,7 @@ describe("the carries", () => {
       }
     };
     const counts = { arm: 0, operator: 0 };
-    for (const { moves } of readBook(SPECIALS).openings) {
+    for (const { moves } of openingsIn(SPECIALS)) {
       let board = START;
       const tail = [];
       for (let game = gameFrom(START_FEN, moves); !game.over && tail.length < 25; ) {

@@ -35,9 +35,12 @@ function lagNotices({ lag, parallel, processes, queue }: RateSettings): string[]
     : [];
 }
 
-export async function ratePlan(settings: RateSettings): Promise<Plan<RatedState, string>> {
+export async function ratePlan(
+  settings: RateSettings,
+  recorded?: object,
+): Promise<Plan<RatedState, string>> {
   const { lag, margin, games = margin ? DEFAULT_GAMES_FOR_MARGIN : DEFAULT_GAMES } = settings;
-  const source = chessSource({ ...settings, games, color: "both" });
+  const source = chessSource({ ...settings, games, color: "both" }, recorded);
   return {
     episodes: source.episodes,
     schedule: {

@@ -25,7 +25,8 @@ export const rateTask = defineTask<
   countedBy: "games",
   defaults: { model: BUNDLED_MODEL },
   successes: COMPLETED,
-  prepare: async (settings) => (await import("./plan.ts")).ratePlan(settings),
+  prepare: async (settings, { recorded }) =>
+    (await import("./plan.ts")).ratePlan(settings, recorded),
   restore: chessStateOf,
   stepLimit: () => Infinity,
   regretUnit: "centipawns",
