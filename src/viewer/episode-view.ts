@@ -1,4 +1,5 @@
 /** One episode as the page plays it, within a budget of characters. */
+import { at } from "../core/errors.ts";
 import type { Picture } from "../core/picture.ts";
 import { type StepRecord, stepMs } from "../core/rows.ts";
 import type { StoredEpisode } from "../records/read-episodes.ts";
@@ -53,15 +54,16 @@ export class EpisodeViewer {
     return [...this.#texts.keys()];
   }
 
-  /** Past `budget` characters, as many steps are kept from the end as from the start. */
+  /** Steps are taken from the start and the end in turn, until they fill `budget` characters. */
   view(whole: StoredEpisode, budget: number): EpisodeView {
-    const halfway = this.characters + budget / 2;
-    const steps: StepView[] = [];
-    let kept = Infinity;
-    for (const [i, step] of whole.steps.entries()) {
-      if (this.characters > halfway) kept = Math.min(kept, i);
-      if (i < kept || i >= whole.steps.length - kept) steps.push(this.#step(whole, step));
+    const full = this.characters + budget;
+    const [head, tail]: [StepView[], StepView[]] = [[], []];
+    const { length } = whole.steps;
+    for (let taken = 0; taken < length && (taken < 2 || this.characters < full); taken++) {
+      if (taken % 2 === 0) head.push(this.#step(whole, at(whole.steps, head.length)));
+      else tail.push(this.#step(whole, at(whole.steps, length - 1 - tail.length)));
     }
+    const steps = [...head, ...tail.reverse()];
     const { lines = [], picture } = this.#task.recapOf(whole);
     if (picture)
       steps.push(

@@ -27,7 +27,10 @@ test("the histogram counts every step, and the thinned timeline keeps the slowes
 
 test("a long episode keeps its two ends, within its budget", () => {
   const viewer = new EpisodeViewer({ pictureOf: () => undefined, recapOf: () => ({}) } as any);
-  const steps = Array.from({ length: 2000 }, (_, i) => stepOf(i));
+  const steps = Array.from({ length: 2000 }, (_, i) => ({
+    ...stepOf(i),
+    reply: "x".repeat(5 * i),
+  }));
   const view = viewer.view({ episode: 0, record: undefined, steps }, 100_000);
   expect([view.steps[0].step, view.steps.at(-1)?.step]).toEqual([0, 1999]);
   expect(JSON.stringify([view, viewer.texts]).length).toBeLessThan(150_000);
