@@ -1,5 +1,5 @@
 import { isScored } from "../../core/outcomes.ts";
-import { type Figure, figureTable, meanFigure } from "../../records/figures.ts";
+import { type Figure, figureTable, meanFigure, percent } from "../../records/figures.ts";
 import type { RunSummary } from "../../records/format.ts";
 import { readEpisodes } from "../../records/read-episodes.ts";
 import { Sample, type SampleSummary } from "../../records/statistics.ts";
@@ -7,6 +7,7 @@ import type { Audit, Scorer } from "../../records/stored-task.ts";
 import { meets, type Path, type Query } from "./history.ts";
 import type { Found } from "./machine.ts";
 import { f1 } from "./questions.ts";
+import type { RouteSettings } from "./settings.ts";
 
 /** One line of `episodes.jsonl`. */
 export interface RouteAnswer extends Query, Pick<Found, "stage"> {
@@ -20,15 +21,22 @@ export interface RouteAnswer extends Query, Pick<Found, "stage"> {
   readonly inventedEdges: number;
   readonly refusedPaths: number;
   readonly traversability?: number | undefined;
-  /** When evaluating: the best path by all trips, and whether the trips shown have a candidate. */
+  /** When evaluating: the trip that was left out or, with `share`, the best path by all trips. */
   readonly truth?: Path;
+  /** Whether the trips shown have any path between the ends, and whether they have the truth. */
   readonly hasCandidate?: boolean;
+  readonly isTruthShown?: boolean;
   readonly f1?: number;
 }
 
 export interface RouteScore extends Partial<Pick<RouteAnswer, "path" | "stage" | "outcome">> {
+  readonly protocol?: "leave-one-out" | "shown";
   readonly f1: SampleSummary;
   readonly f1AllPairs: SampleSummary;
+  /** On the queries of `f1`: the score of an answer that names only the two ends. */
+  readonly f1EndsOnly?: SampleSummary;
+  /** Of those queries, the share whose truth was part of a trip that the agents saw. */
+  readonly truthShown?: SampleSummary;
   readonly traversability: SampleSummary;
   readonly tokensPerQuery: SampleSummary;
   readonly inventedEdges: number;
@@ -43,8 +51,11 @@ export async function readAnswers(folder: string): Promise<RouteAnswer[]> {
 }
 
 /** A run of one query has that query's answer in its summary. */
-export function routeScorer(isOneQuery: boolean): Scorer<RouteAnswer, RouteScore> {
-  const [seen, all, traversability, tokens] = [
+export function routeScorer({ evaluate, share }: RouteSettings): Scorer<RouteAnswer, RouteScore> {
+  const protocol = share === undefined ? "leave-one-out" : "shown";
+  const [scores, all, ends, shown, traversability, tokens] = [
+    new Sample(),
+    new Sample(),
     new Sample(),
     new Sample(),
     new Sample(),
@@ -54,10 +65,14 @@ export function routeScorer(isOneQuery: boolean): Scorer<RouteAnswer, RouteScore
   let only: Pick<RouteScore, "path" | "stage" | "outcome"> = {};
   return {
     add(answer) {
-      const { f1, path, stage, outcome } = answer;
-      if (isOneQuery) only = { path, stage, outcome };
-      if (f1 !== undefined) all.addGroup([f1]);
-      if (f1 !== undefined && answer.hasCandidate) seen.addGroup([f1]);
+      const { f1: score, from, to, truth, path, stage, outcome, isTruthShown } = answer;
+      if (!evaluate) only = { path, stage, outcome };
+      if (score !== undefined) all.addGroup([score]);
+      if (score !== undefined && truth && (answer.hasCandidate || protocol === "leave-one-out")) {
+        scores.addGroup([score]);
+        ends.addGroup([f1([from, to], truth)]);
+        if (isTruthShown !== undefined) shown.addGroup([Number(isTruthShown)]);
+      }
       if (answer.traversability !== undefined && outcome !== "unreachable")
         traversability.addGroup([answer.traversability]);
       tokens.addGroup([answer.tokens]);
@@ -66,7 +81,8 @@ export function routeScorer(isOneQuery: boolean): Scorer<RouteAnswer, RouteScore
     },
     result: () => ({
       ...only,
-      f1: seen.summary(),
+      ...(evaluate && { protocol, f1EndsOnly: ends.summary(), truthShown: shown.summary() }),
+      f1: scores.summary(),
       f1AllPairs: all.summary(),
       traversability: traversability.summary(),
       tokensPerQuery: tokens.summary(),
@@ -92,25 +108,28 @@ function ofShares({ ci95, ...sample }: SampleSummary): SampleSummary {
   return { ...sample, ci95: ci95 && [ci95[0], Math.min(1, ci95[1])] };
 }
 
-export function routeFigures(score: RouteScore): Figure[] {
-  const overPairs = (label: string, sample: SampleSummary): Figure[] =>
-    sample.count > 0
-      ? [[label, meanFigure(ofShares(sample), `over ${sample.count} pairs`, 3)]]
-      : [];
+function protocolFigures({ protocol, truthShown }: RouteScore): Figure[] {
+  if (protocol === undefined) return [];
+  if (protocol === "leave-one-out") return [["Scored against", "each real trip, left out in turn"]];
+  const share = typeof truthShown?.mean === "number" ? percent(truthShown.mean) : "most";
   return [
-    ...overPairs("F1", score.f1),
-    ...overPairs("F1, with unseen pairs", score.f1AllPairs),
-    ...overPairs("Traversability", score.traversability),
+    ["Scored against", `the best path by all trips; the agents saw it in ${share} of queries`],
+  ];
+}
+
+export function routeFigures(score: RouteScore): Figure[] {
+  const overQueries = (label: string, sample: SampleSummary | undefined): Figure[] =>
+    sample?.count ? [[label, meanFigure(ofShares(sample), `over ${sample.count} queries`, 3)]] : [];
+  return [
+    ...protocolFigures(score),
+    ...overQueries("F1", score.f1),
+    ...overQueries("F1 of the two ends alone", score.f1EndsOnly),
+    ...(score.f1AllPairs.count > score.f1.count
+      ? overQueries("F1, with unseen pairs", score.f1AllPairs)
+      : []),
+    ...overQueries("Traversability", score.traversability),
     ["Tokens", meanFigure(score.tokensPerQuery, "per query", 0)],
     ["Refused", `${score.refusedPaths} paths, ${score.inventedEdges} invented edges`],
-    ...(score.f1.count > 0
-      ? [
-          [
-            "The paper",
-            "F1 0.80 and traversability 0.95, under a protocol that it does not state",
-          ] as const,
-        ]
-      : []),
   ];
 }
 

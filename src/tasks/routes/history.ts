@@ -17,6 +17,9 @@ export interface Query {
 
 export const edgesOf = (path: Path): Edge[] => path.slice(1).map((to, i) => [at(path, i), to]);
 
+/** Rows in a row at one place are one visit. */
+export const withoutStays = (trip: Path): Path => trip.filter((poi, i) => poi !== trip[i - 1]);
+
 export function meets(
   path: Path,
   { from, to, through, avoid, stops = path.length }: Query,
@@ -42,13 +45,11 @@ export function addWeight(
 
 /** Past trips, and the directed network that they show. */
 export class History {
-  readonly trips: readonly Path[];
   readonly visits = new Map<string, number>();
   readonly edges = new Map<string, Map<string, number>>();
   readonly #tripsAt = new Map<string, Path[]>();
 
   constructor(trips: readonly Path[]) {
-    this.trips = trips;
     for (const trip of trips) {
       for (const [i, poi] of trip.entries()) {
         this.visits.set(poi, (this.visits.get(poi) ?? 0) + 1);
@@ -58,6 +59,23 @@ export class History {
         this.#tripsAt.set(poi, passing);
       }
     }
+  }
+
+  /** As if `trip`, one of its own, had never been made. What that trip did not touch is shared. */
+  without(trip: Path): History {
+    const rest = new History([]);
+    const own = new History([trip]);
+    const less = (all: Weights, taken: Weights | undefined): [string, number][] =>
+      [...all].flatMap(([poi, count]) => {
+        const left = count - (taken?.get(poi) ?? 0);
+        return left > 0 ? [[poi, left]] : [];
+      });
+    for (const [poi, count] of less(this.visits, own.visits)) rest.visits.set(poi, count);
+    for (const [poi, out] of this.edges)
+      rest.edges.set(poi, own.edges.has(poi) ? new Map(less(out, own.edges.get(poi))) : out);
+    for (const [poi, trips] of this.#tripsAt)
+      rest.#tripsAt.set(poi, own.visits.has(poi) ? trips.filter((one) => one !== trip) : trips);
+    return rest;
   }
 
   tripsAt(poi: string): readonly Path[] {

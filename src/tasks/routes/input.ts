@@ -1,13 +1,15 @@
 import { statSync } from "node:fs";
-import { isDeepStrictEqual } from "node:util";
-import { at, inputErrorAt } from "../../core/errors.ts";
-import { filledLines, readText } from "../../io/text.ts";
+import { inputErrorAt } from "../../core/errors.ts";
+import { type Format, readAs } from "../../io/kinds.ts";
+import { type Column, readTable } from "../../io/table.ts";
+import { quoted, readText } from "../../io/text.ts";
 import { readEpisodes } from "../../records/read-episodes.ts";
 import { readStoredRun } from "../../records/run-files.ts";
 import { mazeStateOf } from "../maze/rules/world.ts";
-import type { Path } from "./history.ts";
-import { type Column, idOf, readTable } from "./table.ts";
-import { readTime } from "./times.ts";
+import { ARROW } from "./arrow-line.ts";
+import { readArrows } from "./arrows.ts";
+import { idIn } from "./ids.ts";
+import { isVisitTable, POI, readVisits, type Trips } from "./visits.ts";
 
 export interface Poi {
   readonly name: string;
@@ -15,77 +17,34 @@ export interface Poi {
   readonly y: number | null;
 }
 
-export interface Input {
-  readonly trips: Path[];
+export interface Input extends Trips {
   readonly pois: Map<string, Poi>;
 }
 
 const TRIPS_MEGABYTES = 256;
-const ARROW = /\s*(?:-+>|=>|→)\s*/;
-const POI: Column = { names: ["poiID", "poi"] };
-const TRIP: Column = { names: ["trajID", "tripID", "trip", "seqID"] };
-const TIME: Column = {
-  names: ["startTime", "time", "timestamp", "dateTaken"],
-  advice: "; if the rows are in visit order, give --file-order",
+const TRIPS: Format = {
+  expected:
+    "a CSV table with trajID, poiID and startTime, lines of A -> B -> C, or a maze run's folder",
+  kinds: ["a table of visits", "a list of trips"],
+};
+const PLACES: Format = {
+  expected: "a CSV table with poiID, and optionally poiName, poiLon and poiLat",
+  kinds: ["a table of places"],
 };
 
-interface Visit {
-  readonly poi: string;
-  readonly dayFirst: number;
-  readonly monthFirst: number;
-}
-
-/** Visits with equal times keep the file's order. */
-function fromVisits(file: string, text: string, fileOrder: boolean): Path[] {
-  const trips = new Map<string, Visit[]>();
-  const possible = new Set(["dayFirst", "monthFirst"] as const);
-  let isOpen = false;
-  const columns = fileOrder ? [TRIP, POI] : [TRIP, POI, TIME];
-  readTable(file, text, columns, ([trip = "", poi = "", time = "0"]) => {
-    const [dayFirst, monthFirst] = readTime(time);
-    if (Number.isNaN(dayFirst)) possible.delete("dayFirst");
-    if (Number.isNaN(monthFirst)) possible.delete("monthFirst");
-    if (possible.size === 0)
-      throw new RangeError("startTime: some dates have the day first and others the month");
-    isOpen ||= dayFirst !== monthFirst;
-    const visits = trips.get(idOf(trip)) ?? [];
-    if (visits.push({ poi: idOf(poi), dayFirst, monthFirst }) === 1) trips.set(idOf(trip), visits);
-  });
-  const [one = [], other = one] = [...possible]
-    .slice(0, isOpen ? 2 : 1)
-    .map((by) =>
-      [...trips.values()].map((visits) =>
-        visits.toSorted((a, b) => a[by] - b[by]).map(({ poi }) => poi),
-      ),
-    );
-  if (isDeepStrictEqual(one, other)) return one;
-  throw inputErrorAt(
-    { file },
-    "startTime: the order of visits depends on whether day or month comes first; write dates like 2024-01-31",
-  );
-}
-
-/** Above the first arrow, a line that no trip names is a title. */
-function fromArrows(file: string, text: string): Path[] {
-  const trips = filledLines(text)
-    .filter((row) => !row.text.trimStart().startsWith("#"))
-    .map(({ text: row, line }) => {
-      const trip = row
-        .replace(/^\s*(?:[-*•]|\d+[.)])\s+(?!-*>)/, "")
-        .split(ARROW)
-        .map(idOf);
-      if (trip.includes("")) throw inputErrorAt({ file, line }, "an arrow has no POI beside it");
-      return trip;
-    });
-  const known = new Set(trips.filter(({ length }) => length > 1).flat());
-  return trips.slice(trips.findIndex((trip) => known.has(at(trip, 0))));
+function fromFile(file: string, fileOrder: boolean): Input {
+  const text = readText(file, TRIPS_MEGABYTES);
+  const hasArrows = !isVisitTable(text) && ARROW.test(text);
+  const read = hasArrows ? readArrows(file, text) : readVisits(file, text, fileOrder);
+  if (read.trips.length === 0) throw inputErrorAt({ file }, "holds no trips");
+  return { ...read, pois: new Map() };
 }
 
 /** Each episode is a trip over the cells that the arm stood on, named `row,col`. */
 async function fromMazeRun(folder: string): Promise<Input> {
   if (readStoredRun(folder).command !== "maze")
     throw inputErrorAt({ file: folder }, "is not a maze run");
-  const input: Input = { trips: [], pois: new Map() };
+  const input: Input = { trips: [], notices: [], pois: new Map() };
   for await (const { steps } of readEpisodes(folder)) {
     const cells = steps.flatMap((step, i) => [
       ...(i === 0 ? [mazeStateOf(step.state).arm.join()] : []),
@@ -97,6 +56,7 @@ async function fromMazeRun(folder: string): Promise<Input> {
     }
     if (cells.length > 0) input.trips.push(cells);
   }
+  if (input.trips.length === 0) throw inputErrorAt({ file: folder }, "holds no trips");
   return input;
 }
 
@@ -105,9 +65,7 @@ function readPois(file: string): Map<string, Poi> {
   const degrees = (text: string, column: string): number | null => {
     const value = text === "" ? null : Number(text.replace(",", ".").replace("−", "-"));
     if (Number.isNaN(value))
-      throw new RangeError(
-        `${column}: expected a number, got ${JSON.stringify(text.slice(0, 40))}`,
-      );
+      throw new RangeError(`${column}: expected a number, got ${quoted(text)}`);
     return value;
   };
   const columns: Column[] = [
@@ -116,10 +74,11 @@ function readPois(file: string): Map<string, Poi> {
     { names: ["poiLon", "lon", "long", "longitude", "lng", "x"], optional: true },
     { names: ["poiLat", "lat", "latitude", "y"], optional: true },
   ];
-  readTable(file, readText(file, 32), columns, ([id = "", name, x = "", y = ""]) => {
-    if (pois.has(idOf(id))) throw new RangeError(`POI ${id} is listed twice`);
-    pois.set(idOf(id), {
-      name: name || idOf(id),
+  readTable(file, readText(file, 32), columns, ([written = "", name, x = "", y = ""]) => {
+    const id = idIn("poiID", written);
+    if (pois.has(id)) throw new RangeError(`POI ${id} is listed twice`);
+    pois.set(id, {
+      name: name || id,
       x: degrees(x, "poiLon"),
       y: degrees(y, "poiLat"),
     });
@@ -132,23 +91,11 @@ export async function readInput(
   poiFile: string | undefined,
   fileOrder: boolean,
 ): Promise<Input> {
-  const fromFile = (): Input => {
-    const text = readText(file, TRIPS_MEGABYTES);
-    const head = text.split("\n", 50);
-    const isTable =
-      head.some((line) => /poi\W?_?id/i.test(line) && !ARROW.test(line)) ||
-      !head.some((line) => ARROW.test(line));
-    return {
-      trips: isTable ? fromVisits(file, text, fileOrder) : fromArrows(file, text),
-      pois: new Map(),
-    };
-  };
   const input = statSync(file, { throwIfNoEntry: false })?.isDirectory()
     ? await fromMazeRun(file)
-    : fromFile();
-  if (input.trips.length === 0) throw inputErrorAt({ file }, "holds no trips");
+    : readAs(file, TRIPS, () => fromFile(file, fileOrder));
   if (poiFile === undefined) return input;
-  const pois = readPois(poiFile);
+  const pois = readAs(poiFile, PLACES, () => readPois(poiFile));
   for (const trip of input.trips) {
     const unknown = trip.find((poi) => !pois.has(poi));
     if (unknown !== undefined)

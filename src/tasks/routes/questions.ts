@@ -1,17 +1,25 @@
-/** What a run is asked: one query on all trips, or many pairs on a share of them. */
+/** What a run is asked: one query on all trips, or many whose answers are scored. */
 import { at, InputError } from "../../core/errors.ts";
 import { Random } from "../../core/random.ts";
 import { best, subPaths } from "./exact.ts";
 import { History, type Path, type Query } from "./history.ts";
+import { idOf } from "./ids.ts";
 import type { Input } from "./input.ts";
 import type { RouteSettings } from "./settings.ts";
-import { idOf } from "./table.ts";
+
+export interface Question {
+  readonly query: Query;
+  /** The trips that the agents see. */
+  readonly history: History;
+  /** What the answer is scored against. */
+  readonly truth?: Path | undefined;
+}
 
 export interface Questions {
+  /** What the report draws. */
   readonly history: History;
-  readonly queries: readonly Query[];
-  /** The best path by all the trips, where one has it. */
-  readonly truthOf?: (query: Query) => Path | undefined;
+  readonly count: number;
+  readonly ask: (episode: number) => Question;
 }
 
 const MIN_EVALUATED_POIS = 3;
@@ -44,31 +52,64 @@ function oneQuery({ trips, pois }: Input, settings: RouteSettings): Questions {
   const avoid = (settings.avoid ?? []).map((poi) => find("avoid", poi));
   const clash = [from, to, ...through].find((poi) => avoid.includes(poi));
   if (clash !== undefined) throw new InputError(`--avoid: the path must visit ${clash}`);
-  return { history, queries: [{ from, to, through, avoid, stops: settings.stops }] };
+  const query = { from, to, through, avoid, stops: settings.stops };
+  return { history, count: 1, ask: () => ({ query, history }) };
 }
 
-function evaluation({ trips }: Input, settings: RouteSettings): Questions {
-  const stray = (["from", "to", "through", "avoid", "stops"] as const).find((key) => settings[key]);
-  if (stray) throw new InputError(`--${stray} does not go with --evaluate`);
-  const full = new History(trips.filter(({ length }) => length >= MIN_EVALUATED_POIS));
+/** Each question is one trip's two ends, put to agents that see every trip but that one. */
+function leaveOneOut(trips: readonly Path[], { seed, pairs }: RouteSettings): Questions {
+  const history = new History(trips);
+  const oneWay = trips.filter((trip) => trip[0] !== trip.at(-1));
+  if (oneWay.length === 0)
+    throw new InputError("--evaluate needs trips that end away from their start");
+  const asked = new Random("route left out", seed).sample(oneWay, Math.min(pairs, oneWay.length));
+  return {
+    history,
+    count: asked.length,
+    ask(episode) {
+      const truth = at(asked, episode);
+      const query = { from: at(truth, 0), to: at(truth, truth.length - 1), through: [], avoid: [] };
+      return { query, history: history.without(truth), truth };
+    },
+  };
+}
+
+/**
+ * The CompassLLM paper's truth: the best path by all trips, the shown ones included. It tests
+ * whether agents can find and rank what they see, and says nothing about trips that they do not.
+ */
+function amongShown(trips: readonly Path[], share: number, settings: RouteSettings): Questions {
+  const full = new History(trips);
   const pois = [...full.visits.keys()].sort();
-  if (pois.length < 2)
-    throw new InputError(`--evaluate needs trips of ${MIN_EVALUATED_POIS} or more POIs`);
   const random = new Random("route evaluation", settings.seed);
-  const history = new History(
-    random.sample(full.trips, Math.ceil(settings.share * full.trips.length)),
-  );
+  const history = new History(random.sample(trips, Math.ceil(share * trips.length)));
   const pairs = new Map<string, Query>();
   while (pairs.size < Math.min(settings.pairs, pois.length * (pois.length - 1))) {
     const [from, to] = [random.pick(pois), random.pick(pois)];
     if (from !== to) pairs.set(`${from}\n${to}`, { from, to, through: [], avoid: [] });
   }
+  const queries = [...pairs.values()];
   return {
     history,
-    queries: [...pairs.values()],
-    truthOf: (query) => best(subPaths(full, query), full.visits, settings.objective),
+    count: queries.length,
+    ask(episode) {
+      const query = at(queries, episode);
+      return {
+        query,
+        history,
+        truth: best(subPaths(full, query), full.visits, settings.objective),
+      };
+    },
   };
 }
 
-export const questionsOf = (input: Input, settings: RouteSettings): Questions =>
-  (settings.evaluate ? evaluation : oneQuery)(input, settings);
+export function questionsOf(input: Input, settings: RouteSettings): Questions {
+  if (!settings.evaluate) return oneQuery(input, settings);
+  const stray = (["from", "to", "through", "avoid", "stops"] as const).find((key) => settings[key]);
+  if (stray) throw new InputError(`--${stray} does not go with --evaluate`);
+  const trips = input.trips.filter(({ length }) => length >= MIN_EVALUATED_POIS);
+  if (trips.length === 0)
+    throw new InputError(`--evaluate needs trips of ${MIN_EVALUATED_POIS} or more POIs`);
+  const { share } = settings;
+  return share === undefined ? leaveOneOut(trips, settings) : amongShown(trips, share, settings);
+}

@@ -38,12 +38,17 @@ export const routeSettings = z.strictObject({
     input: true,
   }),
   fileOrder: setting(toggle().default(false), { text: "take a table's rows as in visit order" }),
-  evaluate: setting(toggle().default(false), { text: "score the pipeline on many pairs" }),
-  share: setting(decimal(0.01, 1).default(0.8), {
-    value: "share",
-    text: "of the trips that an evaluated pipeline sees",
+  evaluate: setting(toggle().default(false), {
+    text: "score the answers: leave out one trip at a time, and ask for a path between its ends",
   }),
-  pairs: setting(whole(1, 100_000).default(1000), { value: "n", text: "most pairs to evaluate" }),
+  share: setting(decimal(0.01, 1).optional(), {
+    value: "share",
+    text: "with --evaluate: show this share of the trips, and score against the best path by all of them",
+  }),
+  pairs: setting(whole(1, 100_000).default(1000), {
+    value: "n",
+    text: "with --evaluate: the most queries to ask",
+  }),
   discovery: agent("finds paths in trips"),
   ranking: agent("ranks POIs and edges"),
   synthesis: agent("builds new paths"),

@@ -26,9 +26,10 @@ export const routeTask: Study<z.output<typeof routeSettings>, z.input<typeof rou
   argument: "file",
   defaults: { policy: "solver" },
   promptVersion: ROUTE_PROMPT_VERSION,
-  prepare: async (settings) => (await import("./plan.ts")).routePlan(settings),
+  prepare: async (settings, { recorded }) =>
+    (await import("./plan.ts")).routePlan(settings, recorded),
   audit: () => auditRoute,
-  scorer: ({ settings }) => routeScorer(!settings.evaluate),
+  scorer: ({ settings }) => routeScorer(settings),
   summarize: (summary: RunSummary & RouteScore) => routeFigures(summary),
   headline: (summary: RunSummary & RouteScore) =>
     routeFigures(summary).filter(([label]) => label === "F1"),

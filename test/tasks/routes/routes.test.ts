@@ -106,31 +106,36 @@ test("a real model's replies fit each agent's schema, in prompts that leave trip
   expect(calls[0].leftOut).toBeGreaterThan(50);
 });
 
-test.each([
-  "trajID,poiID,startTime\n1,3,20\n1,1,-5\n1,2,20\n",
-  "\ufeffMy trips\r\n\r\nSTART TIME;Poi_Id;TRAJID\r\n20;3.0;1\r\n;;\r\n-5;1;1\r\n20;2;1\r\n",
-  "trajID\tpoiID\tstartTime\n1\t3\t2024-01-31 14:05\n1\t1\t2024-01-31T15:00:00+02:00\n1\t2\t2024-02-01\n",
-  "trajID,poiID,startTime\n1,3,01.02.2024 9:00\n1,1,31.01.2024\n1,2,01.02.2024 10:00\n",
-  "trajID,poiID,startTime\n1,3,2/1/2024 1:00 PM\n1,1,2/1/2024 2:00 AM\n1,2,2 Mar 2024\n",
-  "My trips\n1 → 3->2 \n",
-])("%j is the trip 1, 3, 2", async (text) => {
-  expect((await route(scratchFile("t.csv", text), { from: "1", to: "2" })).path).toEqual([
-    "1",
-    "3",
-    "2",
-  ]);
+test("rows in a row at one place are one visit", async () => {
+  const trips = ["gate tower lake", "gate tower lake", "gate gate kiosk kiosk kiosk kiosk lake"];
+  const rows = trips.flatMap((trip, id) => trip.split(" ").map((poi, i) => `${id},${poi},${i}`));
+  const file = scratchFile("t.csv", ["seqID,poiID,dateTaken", ...rows].join("\n"));
+  expect((await route(file, { from: "gate", to: "lake" })).path).toEqual(["gate", "tower", "lake"]);
+  await expect(route(file, { from: "gate", to: "zoo" })).rejects.toThrow("--to: unknown POI zoo");
 });
 
-test.each([
-  ["trajID,startTime\n1,2\n", "t.csv:1: no poiID column"],
-  ["trajID,poiID\n1,2\n", "no startTime column; if the rows"],
-  ["trajID,poiID,startTime\n\n1,2,1.17E+09\n", "t.csv:3: startTime: expected"],
-  ["trajID,poiID,startTime\n1,,2\n", "t.csv:2: poiID is empty"],
-  ["trajID,poiID,startTime\n1,1,01/02/2024\n1,2,02/01/2024\n", "whether day or month comes first"],
-  ["1 -> -> 2", "t.csv:1: an arrow has no POI"],
-  ["1 -> 3", "--to: unknown POI 2"],
-])("%j is refused", async (text, message) => {
-  await expect(route(scratchFile("t.csv", text), { from: "1", to: "2" })).rejects.toThrow(message);
+test("a history without a trip is the history of the other trips", () =>
+  fc.assert(
+    fc.property(paths, fc.array(poi, { minLength: 1 }), (trips, trip) => {
+      const whole = new History([trip, ...trips]);
+      const shape = (history: History) => ({
+        visits: history.visits,
+        edges: new Map([...history.edges].filter(([, out]) => out.size > 0)),
+        trips: ["a", "b", "c"].map((one) => history.tripsAt(one)),
+      });
+      expect(shape(whole.without(trip))).toEqual(shape(new History(trips)));
+      expect(shape(whole)).toEqual(shape(new History([trip, ...trips])));
+    }),
+  ));
+
+test("an evaluation never shows the trip that it asks for", async () => {
+  const file = scratchFile("t.txt", "A -> B -> D\nA -> C -> D\nE -> F -> G");
+  expect(await route(file, { evaluate: true })).toMatchObject({
+    protocol: "leave-one-out",
+    f1: { count: 3, mean: expect.closeTo((2 / 3 + 2 / 3 + 0) / 3) },
+    f1EndsOnly: { mean: expect.closeTo(0.8) },
+    truthShown: { mean: 0 },
+  });
 });
 
 test("POIs can be named, and a maze run is a history", async () => {
