@@ -27,10 +27,9 @@ test("soda bench replays chess through every side, and they write alike", async 
   const sides = Object.fromEntries(Object.entries(TUNINGS).map(([k, tuning]) => [k, { tuning }]));
   const flags =
     "--task chess --max-steps 3 --rounds 1 --trials 2 --serial-trials 1 --tuning-steps 1 --out result.json";
-  const { status, stdout, stderr, cwd } = await soda([
-    ...["bench", "--llama-server", SERVER, ...flags.split(" ")],
-    ...["--tuning", scratchFile("earlier.json", JSON.stringify({ sides }))],
-  ]);
+  const earlier = scratchFile("earlier.json", JSON.stringify({ sides }));
+  const command = ["bench", "--llama-server", SERVER, "--tuning", earlier, ...flags.split(" ")];
+  const { status, stdout, stderr, cwd } = await soda(command);
   expect(status, stderr).toBe(0);
   const result = readJson(cwd, "result.json");
   const { ratios, agreement, builds } = result;

@@ -5,8 +5,11 @@ import type { Exchange } from "./side.ts";
 
 export const MIN_AGREEMENT = 0.99;
 
-/** Two tokens nearly tie where each has at least this share of the likeliest one's probability. */
-export const NEAR_TIE = 0.5;
+/**
+ * Two tokens nearly tie where each has at least this share of the likeliest one's probability. At
+ * Q8_0, flash attention alone can double the odds between SmolLM2-135M's two likeliest tokens.
+ */
+const NEAR_TIE = 0.25;
 
 export interface Difference extends Parting {
   readonly episode: number;
