@@ -1,4 +1,5 @@
 import json
+import signal
 from importlib.resources import files
 
 import pytest
@@ -117,6 +118,17 @@ def test_a_resumed_stage_ends_with_the_same_weights(run, tmp_path, monkeypatch, 
     assert json.loads(log[3])["grad_norm"] > 0
     weights = [load_file(tmp_path / out / "model/model.safetensors") for out in ("straight", "out")]
     torch.testing.assert_close(*weights)
+
+
+def test_ctrl_c_saves_the_step_that_it_falls_in(run, tmp_path, monkeypatch):
+    def interrupt(self, args, state, control, **_):
+        if state.global_step == 1:
+            signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr(Log, "on_step_begin", interrupt)
+    assert run("sft") == 130
+    assert (tmp_path / "out/checkpoint-2/trainer_state.json").is_file()
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
 
 
 @pytest.mark.parametrize("tied", [True, False])

@@ -14,6 +14,7 @@ from transformers import PrinterCallback, Trainer, TrainingArguments
 from soda_trainer.errors import InputError
 from soda_trainer.export import export, open_exportable
 from soda_trainer.finetune.curves import plot
+from soda_trainer.finetune.interrupt import saving_on_interrupt
 from soda_trainer.finetune.log import Log
 from soda_trainer.finetune.merge import merge
 from soda_trainer.finetune.optimizer import MuonWithAdamW
@@ -75,7 +76,7 @@ class Stage(Generic[Config]):
         record = self.out / "stage.json"
         text = self.recipe.model_dump_json(indent=2)
         if not record.exists():
-            if self.out.exists() and (self.out.is_file() or any(self.out.iterdir())):
+            if self.out.is_file() or set(self.out.glob("*")) - {self.out / "run.lock"}:
                 raise InputError(f"{self.out} is not an empty folder; choose a new --out")
         elif record.read_text(encoding="utf-8") != text and (
             self._last_checkpoint() or (self.out / "model").exists()
@@ -118,7 +119,8 @@ class Stage(Generic[Config]):
             trainer.optimizer = MuonWithAdamW(trainer.model, self.recipe.muon_rate, self.args)
         trainer.remove_callback(PrinterCallback)
         trainer.add_callback(Log(self.out / "log.jsonl"))
-        trainer.train(resume_from_checkpoint=self._last_checkpoint())
+        with saving_on_interrupt(trainer):
+            trainer.train(resume_from_checkpoint=self._last_checkpoint())
         saved = self.out / ("adapter" if self.recipe.lora else "model.partial")
         trainer.save_model(str(saved))
         trainer.accelerator.wait_for_everyone()
