@@ -16,6 +16,7 @@ import { addRecordCommands } from "./record-commands.ts";
 import { inTerminal, JSON_HELP, runInTerminal, summaryInWords } from "./run-command.ts";
 import { addSetupCommands } from "./setup-commands.ts";
 import { addTaskCommands } from "./task-commands.ts";
+import { addTrainCommands } from "./train-commands.ts";
 
 /** A key given more than once makes a list. */
 function overridesOf(words: readonly string[]): Flags {
@@ -104,6 +105,7 @@ export function createProgram(registry: Registry): Program {
   addLaunchCommands(program, registry);
   addRecordCommands(program, registry);
   addDataCommands(program.command("data").description("write training data"), registry);
+  addTrainCommands(program, registry);
   addBatchCommands(program, registry);
   addSetupCommands(program, registry);
   return program;

@@ -1,10 +1,11 @@
-/** Installs the package as users do. It needs git and the npm registry, so `npm test` leaves it out. */
+/** Installs the package as users do. It needs git, npm's registry and PyPI, so `npm test` leaves it out. */
 import { execFileSync, spawnSync } from "node:child_process";
 import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { ROOT, scratch } from "../support/files.ts";
+import { startTraining } from "./training.ts";
 
 const run = (cwd: string, command: string, ...args: string[]) =>
   execFileSync(command, args, { cwd, encoding: "utf8", stdio: ["ignore", "pipe", "pipe"] });
@@ -73,9 +74,10 @@ test.each([
 ])(
   "installed from %s, the command and the typed library work",
   { timeout: 600_000 },
-  (_, source) => {
+  async (_, source) => {
     const project = scratch({ "package.json": '{"type": "module"}', "program.ts": PROGRAM });
     run(project, "npm", "install", "--prefer-offline", source());
+    const checkTraining = source === tarball ? await startTraining(project) : undefined;
     const soda = join(project, "node_modules/.bin/soda");
     expect(
       JSON.parse(run(project, soda, "launch", "maze-5x5", "trials:=3", "--json")),
@@ -95,5 +97,6 @@ test.each([
       if (!line.includes("policies.js")) expect(summary.successRate, line).toBe(1);
     }
     followTutorial(project);
+    await checkTraining?.();
   },
 );

@@ -36,4 +36,5 @@ class Log(TrainerCallback):
         if state.is_world_process_zero and "loss" in line:
             self._write([line], "a")
             shown = {key: round(line[key], 4) for key in SHOWN if key in line}
-            print(json.dumps(shown | {"of": state.max_steps}), file=sys.stderr, flush=True)
+            place = {"of": state.max_steps, "share": state.global_step / state.max_steps}
+            print(json.dumps(shown | place), file=sys.stderr, flush=True)

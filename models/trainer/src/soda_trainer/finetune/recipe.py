@@ -1,6 +1,6 @@
 """The recipe of one stage. Whatever TRL has a setting for goes to TRL unchanged."""
 
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt
 from pydantic import model_validator as validator
@@ -16,6 +16,8 @@ class Lora(Section):
 
 class StageRecipe(Section):
     name: str = Field(pattern=r"^[\w.-]+$")
+    # Tells `soda train` which to run. It is no part of a run's record, as the command is not.
+    stage: Literal["sft", "grpo"] | None = Field(default=None, exclude=True)
     # A Hugging Face model's name, a checkpoint's folder, or an earlier stage's --out.
     start_from: str | None = Field(default=None, min_length=1)
     # In place of `start_from`: a Qwen3 of this shape, from random weights.

@@ -23,7 +23,7 @@ def locate(name: str, folder: Path) -> str:
         if (candidate / "config.json").is_file():
             return str(candidate)
     if (path / "adapter_config.json").is_file():
-        raise InputError(f"{path} is an adapter; run `soda-trainer merge` on it first")
+        raise InputError(f"{path} is an adapter; run `soda trainer merge` on it first")
     if path.exists() or name.startswith((".", "/")):
         raise InputError(f"{path} holds no finished stage and no transformers checkpoint")
     return name
