@@ -11,6 +11,9 @@ import { addFlags, type Flags, FROM_FLAGS, givenTo } from "./flags.ts";
 import { stopOnSignals } from "./signals.ts";
 import { say } from "./terminal.ts";
 
+/** The trainer's own command, which has no use by hand. */
+const FEED = "token-feed";
+
 const fromRunSettings = z.strictObject({
   minRegret: setting(decimal(0, 1e9).optional(), {
     value: "n",
@@ -24,9 +27,8 @@ export function addDataCommands(group: Program, registry: Registry): void {
     const cause = registry.tasks.has(name)
       ? `the task ${name} has no teacher`
       : `no task is named ${name}`;
-    throw new InputError(
-      `${cause}; there is data for ${group.commands.map((command) => command.name()).join(", ")}`,
-    );
+    const names = group.commands.map((command) => command.name()).filter((one) => one !== FEED);
+    throw new InputError(`${cause}; there is data for ${names.join(", ")}`);
   });
   for (const task of registry.tasks.values()) {
     const data = dataCommandOf(task);
@@ -34,6 +36,10 @@ export function addDataCommands(group: Program, registry: Registry): void {
     const command = addFlags(group.command(data.name).description(data.description), data.fields);
     command.action(() => data.write(givenTo(command, data.fields), FROM_FLAGS, stopOnSignals()));
   }
+
+  group
+    .command(FEED, { hidden: true })
+    .action(async () => (await import("../runs/feed/feed.ts")).feed(process.stdin, process.stdout));
 
   const fromRun = group
     .command("from-run")

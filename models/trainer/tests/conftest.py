@@ -12,10 +12,10 @@ SODA = f'node "{ROOT / "dist/cli/main.js"}"'
 os.environ["SODA_COMMAND"] = json.dumps(["node", str(ROOT / "dist/cli/main.js")])
 
 
-def llama_cpp(gguf, texts):
+def llama_cpp(gguf, texts, *flags):
     """Each text's tokens, and the probabilities of the next one, from llama.cpp itself."""
     result = subprocess.run(
-        ["node", Path(__file__).with_name("probe.mjs"), gguf],
+        ["node", Path(__file__).with_name("probe.mjs"), gguf, *flags],
         input=json.dumps(texts),
         capture_output=True,
         encoding="utf-8",

@@ -8,6 +8,10 @@ const sequence = (await model.createContext({ contextSize: 2048, threads: 1 })).
 const results = [];
 for (const text of await json(process.stdin)) {
   const tokens = model.tokenize(text, true);
+  if (process.argv[3] === "--tokens-only") {
+    results.push({ tokens });
+    continue;
+  }
   await sequence.clearHistory();
   const options = { temperature: 1, topK: 0, topP: 1 };
   const last = [tokens.at(-1), { generateNext: { probabilities: true, options } }];

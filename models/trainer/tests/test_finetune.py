@@ -9,10 +9,9 @@ from peft import PeftModel
 from safetensors.torch import load_file
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-from soda_trainer.batches import IGNORED
 from soda_trainer.cli import main
 from soda_trainer.finetune.log import Log
-from soda_trainer.finetune.rows import sft_examples
+from soda_trainer.finetune.rows import IGNORED, sft_examples
 
 
 def chat(*contents):

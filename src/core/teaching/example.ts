@@ -15,6 +15,8 @@ export interface Example extends Emphasis {
   readonly messages: readonly Message[];
   /** Every action that counts as right. */
   readonly answers: readonly string[];
+  /** Earlier replies to learn too, by their place in `messages`. A worked or refused one is not. */
+  readonly accepted?: readonly number[];
 }
 
 /**

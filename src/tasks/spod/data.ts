@@ -29,6 +29,20 @@ function checkedExample(task: Category, lessons: Lessons, random: Random): Examp
   }
 }
 
+/**
+ * In `\nA: (3,4)`, an option's opening overlaps a control task's cell, and the two are of one
+ * length. llama.cpp settles such a tie by no fixed rule, so a word that covers both prevents it.
+ */
+function letteredCells(words: readonly Word[]): Word[] {
+  const cells = words.filter(({ text }) => /^ \(\d,\d\)$/.test(text));
+  return words.flatMap(({ text, parts = [] }) => {
+    const [, letter, opening] = /^(\n\w:)( \(\d)$/.exec(text) ?? [];
+    return cells
+      .filter((cell) => opening !== undefined && cell.text.startsWith(opening))
+      .map((cell) => ({ text: letter + cell.text, parts: [...parts, ...(cell.parts ?? [])] }));
+  });
+}
+
 function vocabulary(tasks: readonly Category[]): Word[] {
   const numbers = [...wholeNumbers(0, 15), ...wholeNumbers(0, 9).map((n) => `-${n}`)];
   const values = [
@@ -47,7 +61,7 @@ function vocabulary(tasks: readonly Category[]): Word[] {
       texts.flat(),
     );
   });
-  return vocabularyOf(words, []);
+  return vocabularyOf([...words, ...letteredCells(words)], []);
 }
 
 export function* spodRows(settings: z.output<typeof spodDataSettings>): Generator<object> {

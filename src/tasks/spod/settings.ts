@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { whole } from "../../io/fields.ts";
+import { toggle, whole } from "../../io/fields.ts";
 import { setting } from "../../io/flag-help.ts";
 import { dataSettings } from "../../runs/data.ts";
 import type { CommonSettings } from "../../runs/settings.ts";
@@ -36,6 +36,9 @@ export const spodDataSettings = z.strictObject({
   turns: setting(whole(1, DIALOGUE_TURNS).default(DIALOGUE_TURNS), {
     value: "n",
     text: "the most turns that a dialogue's example holds",
+  }),
+  wholeDialogues: setting(toggle().default(false), {
+    text: "run every dialogue to --turns, for a trainer that learns each of its replies",
   }),
   ...dataSettings,
   examples: setting(whole(1, 1e9).default(143_000), {

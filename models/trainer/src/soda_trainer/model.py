@@ -1,17 +1,21 @@
 """A Qwen3 from random weights, whose words share parts of their embeddings while it trains."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn import functional
 from transformers import PreTrainedTokenizerFast, Qwen3Config, Qwen3ForCausalLM
+from transformers.models.qwen3.modeling_qwen3 import Qwen3DecoderLayer, Qwen3RMSNorm
 
-from soda_trainer.batches import IGNORED, Batch
+from soda_trainer.batches import Tokens
 from soda_trainer.recipe import Shape
 from soda_trainer.vocabulary import CHAT_TEMPLATE, END, Word
+
+Attend = Callable[[Tensor, Tensor, Tensor], Tensor]
 
 
 class Table(nn.Module):
@@ -38,7 +42,41 @@ def _membership(words: Sequence[Word], tokenizer: Tokenizer) -> Tensor:
     return membership
 
 
+def _normed(norm: Qwen3RMSNorm, x: Tensor) -> Tensor:
+    return functional.rms_norm(x.float(), norm.weight.shape, norm.weight, norm.variance_epsilon)
+
+
+def _rotated(x: Tensor, turn: tuple[Tensor, Tensor]) -> Tensor:
+    (a, b), (cos, sin) = x.chunk(2, -1), turn
+    return torch.cat([a * cos - b * sin, b * cos + a * sin], -1)
+
+
+def _block(
+    layer: Qwen3DecoderLayer, x: Tensor, turn: tuple[Tensor, Tensor], attend: Attend
+) -> Tensor:
+    """What transformers' Qwen3 layer computes, on one long run of tokens."""
+    own = layer.self_attn
+    joined = torch.cat([own.q_proj.weight, own.k_proj.weight, own.v_proj.weight])
+    projected = functional.linear(_normed(layer.input_layernorm, x), joined)
+    q, k, v = projected.unflatten(1, (3, -1, own.head_dim)).unbind(1)  # (N, heads, head_size)
+    q = _rotated(_normed(own.q_norm, q), turn).to(v.dtype)
+    k = _rotated(_normed(own.k_norm, k), turn).to(v.dtype)
+    x = x + own.o_proj(attend(q, k, v.contiguous()).flatten(1))
+    fed: Tensor = layer.mlp(_normed(layer.post_attention_layernorm, x))
+    return x + fed
+
+
+def _head(
+    norm: Qwen3RMSNorm, table: Tensor, x: Tensor, targets: Tensor, weights: Tensor
+) -> tuple[Tensor, Tensor]:
+    logits = functional.linear(_normed(norm, x), table).float()  # (N, vocabulary)
+    losses = functional.cross_entropy(logits, targets, reduction="none")
+    return (losses * weights).sum() / weights.sum().clamp(1e-6), logits.argmax(-1) != targets
+
+
 class Student(nn.Module):
+    """transformers' own modules hold the weights, so that it can save them."""
+
     def __init__(
         self, shape: Shape, words: Sequence[Word], tokenizer: Tokenizer, device: torch.device
     ) -> None:
@@ -56,37 +94,44 @@ class Student(nn.Module):
             tie_word_embeddings=False,
             eos_token_id=tokenizer.token_to_id(END),
         )
-        config._attn_implementation = "sdpa"
         self.qwen = Qwen3ForCausalLM(config)
         self.qwen.model.embed_tokens.requires_grad_(False)
         self.qwen.lm_head.requires_grad_(False)
         membership = _membership(words, tokenizer)
         self.reading = Table(membership, shape.width, scale=0.3)
         self.writing = Table(membership, shape.width, scale=0.01)
+        self.block, self.head = _block, _head
         self.to(device)
 
-    def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        """The mean loss, and the number of replies with any token wrong."""
-        ids, positions, starts, targets = (
-            torch.from_numpy(array).to(self.qwen.device, non_blocking=True).long()  # (B, T)
-            for array in (batch.ids, batch.positions, batch.starts, batch.targets)
-        )
-        columns = torch.arange(ids.size(1), device=ids.device)
-        opening = positions.gather(1, starts)
-        visible = ((columns >= starts[..., None]) | (columns < opening[..., None])).tril()
-        dtype = torch.bfloat16 if torch.is_autocast_enabled(ids.device.type) else torch.float32
-        mask = torch.zeros_like(visible, dtype=dtype).masked_fill_(~visible, -torch.inf)
-        hidden = self.qwen.model(
-            inputs_embeds=functional.embedding(ids, self.reading().float()),
-            position_ids=positions,
-            attention_mask={"full_attention": mask[:, None]},
-            use_cache=False,
-        ).last_hidden_state
-        taught = targets != IGNORED
-        logits = functional.linear(hidden[taught], self.writing())  # (N, V)
-        loss = functional.cross_entropy(logits, targets[taught])
-        example = (starts == columns).flatten().cumsum(0)[taught.flatten()]
-        return loss, example[logits.argmax(-1) != targets[taught]].unique().count_nonzero()
+    def compile_parts(self, head_too: bool) -> None:
+        """The blocks are alike, so one compiles for all."""
+        self.block = torch.compile(_block, dynamic=False)
+        if head_too:
+            self.head = torch.compile(_head, dynamic=False)
+
+    def forward(self, tokens: Tokens, attend: Attend, static: bool) -> tuple[Tensor, Tensor]:
+        """The mean loss, and the number of examples with any learned token wrong.
+
+        With `static`, no shape depends on the data and nothing waits for the device. Without it,
+        only the learned tokens are scored, which is less work.
+        """
+        model: Any = self.qwen.model
+        angles = tokens.positions.view(-1, 1, 1) * model.rotary_emb.inv_freq
+        turn = (angles.cos(), angles.sin())
+        x = functional.embedding(tokens.ids.flatten(), self.reading().float())  # (N, width)
+        for layer in model.layers:
+            x = self.block(layer, x, turn, attend)
+
+        targets, weights = tokens.targets.flatten(), tokens.weights.flatten()
+        example = tokens.firsts().cumsum(0) - 1
+        mistakes = torch.zeros_like(weights)
+        if not static:
+            learned = weights.nonzero().flatten()
+            x, targets, weights, example = (
+                t.index_select(0, learned) for t in (x, targets, weights, example)
+            )
+        loss, wrong = self.head(model.norm, self.writing(), x, targets, weights)
+        return loss, (mistakes.index_add_(0, example, wrong * weights) > 0).sum()
 
     @torch.no_grad()
     def save_pretrained(self, folder: Path) -> None:

@@ -21,7 +21,7 @@ def orthogonalise(matrices: Tensor) -> Tensor:
     a, b, c = NEWTON_SCHULZ
     for _ in range(5):
         gram = x @ x.mT
-        x = a * x + (b * gram + c * gram @ gram) @ x
+        x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
     return x.mT if tall else x
 
 
@@ -38,12 +38,16 @@ class Muon(torch.optim.Optimizer):
 
     @torch.no_grad()
     def step(self) -> None:  # type: ignore[override]
+        """A group's `lr` may be a tensor, which a CUDA graph reads anew each time."""
         for group in self.param_groups:
             matrices = group["params"]
             gradients = torch.stack([matrix.grad for matrix in matrices])
-            velocity = self.state[matrices[0]].setdefault("velocity", torch.zeros_like(gradients))
+            state = self.state[matrices[0]]
+            if not state:
+                state["velocity"] = torch.zeros_like(gradients)
+            velocity = state["velocity"]
             velocity.lerp_(gradients, 1 - MOMENTUM)
             update = orthogonalise(gradients.lerp(velocity, MOMENTUM).to(self.dtype))
             rate = group["lr"] * max(1, update.size(-2) / update.size(-1)) ** 0.5
             torch._foreach_mul_(matrices, 1 - group["lr"] * group["weight_decay"])
-            torch._foreach_add_(matrices, update.float().contiguous().unbind(), alpha=-rate)
+            torch._foreach_sub_(matrices, (update.float() * rate).contiguous().unbind())

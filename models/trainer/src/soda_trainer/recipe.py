@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal, Self, TypeVar
+from typing import Annotated, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
 from pydantic import model_validator as validator
@@ -31,12 +31,25 @@ class Source(Section):
         return self
 
 
+class Input(Source):
+    """A file that data commands name as `{key}`: one that exists, or a command's stored output."""
+
+    # Each with a `{seed}` of its own, and as many at once as there are cores.
+    runs: PositiveInt = 1
+
+
 class Shape(Section):
     layers: PositiveInt
     width: PositiveInt
     heads: PositiveInt
     feed_forward: PositiveInt
     rope_theta: PositiveFloat = 10_000
+
+    @validator(mode="after")
+    def splits_into_heads(self) -> Self:
+        if self.width // self.heads % 2 or self.width < self.heads:
+            raise ValueError("width divided by heads must be even")
+        return self
 
 
 class Schedule(Section):
@@ -54,10 +67,12 @@ class Schedule(Section):
     workers: PositiveInt = 1
     shuffle: PositiveInt = 4096
     device: Literal["auto", "cpu", "cuda"] = "auto"
-    # Both are on by default on a GPU. On a CPU, compiling needs a C++ compiler, and bfloat16 is
+    # All four are on by default on a GPU. On a CPU, compiling needs a C++ compiler, and bfloat16 is
     # several times faster on some processors and half as fast on others.
     compile: bool | None = None
     bfloat16: bool | None = None
+    flash_attention: bool = True
+    cuda_graph: bool = True
     checkpoint_seconds: PositiveFloat = 120
     log_seconds: PositiveFloat = 10
 
@@ -66,9 +81,10 @@ class Recipe(Section):
     name: str = Field(pattern=r"^[\w.-]+$")
     vocabulary: Source
     data: list[Source] = Field(min_length=1)
+    inputs: dict[Annotated[str, Field(pattern=r"^[\w-]+$")], Input] = {}
     model: Shape
     train: Schedule
-    # The --out folder of an earlier run with the same vocabulary and model.
+    # An earlier run's --out folder, its GGUF file or a bundled model's name, of the same shape.
     start_from: Path | None = None
     weights: Weights = "f16"
     # Written into the GGUF as string keys.

@@ -2,7 +2,6 @@
 
 import json
 import os
-import random
 import shlex
 import subprocess
 from collections.abc import Iterator
@@ -18,8 +17,13 @@ Row = tuple[str, Any]
 
 def argv_of(command: str) -> list[str]:
     """`soda` stands for the JSON array in SODA_COMMAND when that is set: the calling install."""
-    words = shlex.split(command)
-    if words[:1] == ["soda"] and (own := os.environ.get("SODA_COMMAND")):
+    try:
+        words = shlex.split(command)
+    except ValueError as error:
+        raise InputError(f"`{command}`: {error}") from error
+    if not words:
+        raise InputError("a command is empty")
+    if words[0] == "soda" and (own := os.environ.get("SODA_COMMAND")):
         return [*json.loads(own), *words[1:]]
     return words
 
@@ -56,16 +60,3 @@ def read_rows(source: Source, folder: Path, seed: int = 0) -> Iterator[Row]:
         raise InputError(f"{name}:{number}: not JSON: {error.msg}") from error
     except (OSError, UnicodeDecodeError) as error:
         raise InputError(f"{name}: {error}") from error
-
-
-def endless_rows(source: Source, folder: Path, rng: random.Random) -> Iterator[Row]:
-    """A command runs again with a new seed each time; a file is shuffled for each pass."""
-    stored = list(read_rows(source, folder)) if source.file else []
-    while True:
-        rng.shuffle(stored)
-        rows = iter(stored) if source.file else read_rows(source, folder, rng.getrandbits(48))
-        first = next(rows, None)
-        if first is None:
-            raise InputError(f"{source.file or source.command}: holds no rows")
-        yield first
-        yield from rows

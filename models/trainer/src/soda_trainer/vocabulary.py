@@ -1,5 +1,6 @@
 """The tokenizer of a model trained from scratch: 256 bytes plus one token per given word."""
 
+import itertools
 from collections.abc import Iterable
 from typing import TypedDict
 
@@ -11,6 +12,8 @@ from soda_trainer.sources import Row
 
 START, END = "<|im_start|>", "<|im_end|>"
 ROLES = ("system", "user", "assistant")
+# llama.cpp refuses a BPE vocabulary with no merges. This one joins two NUL bytes.
+MERGE = ("Ā", "Ā")
 CHAT_TEMPLATE = (
     "{% for message in messages %}"
     "{{ '<|im_start|>' + message['role'] + '\\n' + message['content'] + '<|im_end|>\\n' }}"
@@ -44,12 +47,23 @@ def render(messages: Iterable[Message]) -> str:
     return "\n".join(f"{START}{m['role']}\n{m['content']}{END}" for m in messages)
 
 
+def feed_vocabulary(tokenizer: Tokenizer) -> dict[str, object]:
+    """The ids that `soda` tokenizes with."""
+    words = [(token.content, i) for i, token in tokenizer.get_added_tokens_decoder().items()]
+    # A byte-level piece is the byte's own character if that prints, and else the next from U+0100.
+    pieces = set(pre_tokenizers.ByteLevel.alphabet())
+    stand_ins = map(chr, itertools.count(256))
+    spelled = [chr(byte) if chr(byte) in pieces else next(stand_ins) for byte in range(256)]
+    return {
+        "words": [*words, ("\0\0", tokenizer.token_to_id("".join(MERGE)))],
+        "bytes": [tokenizer.token_to_id(piece) for piece in spelled],
+    }
+
+
 def build_tokenizer(words: Iterable[Word]) -> Tokenizer:
     pieces = sorted(pre_tokenizers.ByteLevel.alphabet())
-    # llama.cpp refuses a BPE vocabulary with no merges. This one joins two NUL bytes.
-    merge = ("Ā", "Ā")
-    vocabulary = {piece: i for i, piece in enumerate([*pieces, "".join(merge)])}
-    tokenizer = Tokenizer(models.BPE(vocabulary, [merge]))
+    vocabulary = {piece: i for i, piece in enumerate([*pieces, "".join(MERGE)])}
+    tokenizer = Tokenizer(models.BPE(vocabulary, [MERGE]))
     tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
     tokenizer.decoder = decoders.ByteLevel()
     tokenizer.add_special_tokens([START, END])

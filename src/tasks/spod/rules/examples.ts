@@ -13,17 +13,20 @@ import { flawIn, teachItem } from "./teacher.ts";
 export interface Lessons {
   /** The most turns of a dialogue. */
   readonly turns: number;
+  /** Whether every dialogue runs to that many. */
+  readonly wholeDialogues?: boolean;
   /** The share of examples that follow a refused answer. */
   readonly retryShare: number;
 }
 
-/** A dialogue is cut after any of its turns, so that each turn is the last equally often. */
+/** Unless kept whole, a dialogue is cut after any of its turns, each equally often. */
 export function spodExample(
   task: SpodCategory,
-  { turns, retryShare }: Lessons,
+  { turns, wholeDialogues, retryShare }: Lessons,
   random: Random,
 ): Example | Flaw {
-  const item = drawItem(task, "training", random, random.int(1, Math.min(turns, turnsIn(task))));
+  const most = Math.min(turns, turnsIn(task));
+  const item = drawItem(task, "training", random, wholeDialogues ? most : random.int(1, most));
   const replies = teachItem(item);
   const flaw = flawIn(task, item.turns, replies);
   if (flaw) return flaw;
@@ -31,10 +34,12 @@ export function spodExample(
   const reply = at(replies, last);
   const questions = item.turns.map((turn, i) => askedIn(task, turn, i));
   let prompt = dialogueOf(questions, replies.slice(0, last));
+  const accepted = prompt.flatMap(({ role }, index) => (role === "assistant" ? [index] : []));
   if (random.float() < retryShare) prompt = retryPrompt(prompt, withoutAct(reply), NO_ACTION);
   return {
     messages: [...prompt, { role: "assistant", content: reply }],
     answers: [at(item.turns, last).key],
+    ...(accepted.length > 0 && { accepted }),
   };
 }
 

@@ -10,11 +10,13 @@ from jinja2 import TemplateError
 from pydantic import BaseModel, Field, ValidationError
 from transformers import TokenizersBackend
 
-from soda_trainer.batches import IGNORED
 from soda_trainer.errors import InputError
 from soda_trainer.finetune.reward import is_right, read_reply
 from soda_trainer.recipe import Source
 from soda_trainer.sources import Row, read_rows
+
+IGNORED = -100
+"""The label that transformers leaves out of the loss."""
 
 Example = dict[str, Any]
 Shape = TypeVar("Shape", bound=BaseModel)
