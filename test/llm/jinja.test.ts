@@ -12,6 +12,8 @@ test.each([
   "{% for m in messages %}{% set c = m.content %}{% if c == 'a' %}!{% endif %}{{ c }}{% endfor %}",
   "{% for m in messages %}{{ m.content }}{{ m.content }}{% endfor %}",
   "{{ messages[0].content }}",
+  "{% for m in messages %}{% if m['content'] == 'a' %}!{% endif %}{{ m.content }}{% endfor %}",
+  "{% for m in messages %}{% if m.role == 'x' %}{% elif m.content %}!{% endif %}{{ m.content }}{% endfor %}",
 ])("keeping a frame never changes what %s renders", (source) => {
   const jinja = new Jinja(new Template(source), {});
   const message = fc.record({

@@ -7,16 +7,21 @@ const MARK = ' \n"Mark\0\\ ';
 const PLAIN_NODE =
   /^(Program|For|If|Identifier|(String|Integer)Literal|(Binary|Member)Expression)$/;
 
-/** Whether nothing in a template can depend on a message's text, or do more than paste it. */
-function onlyPastes({ parsed }: Template): boolean {
-  let isPlain = true;
-  JSON.stringify(parsed, (key, node: { type?: string } | null) => {
-    const isChoice = key === "test" || key === "iterable";
-    if (isChoice && JSON.stringify(node).includes('"content"')) isPlain = false;
-    if (key !== "operator" && node?.type && !PLAIN_NODE.test(node.type)) isPlain = false;
-    return node;
-  });
-  return isPlain;
+interface Node {
+  readonly type?: string;
+  readonly value?: unknown;
+}
+
+/** Whether nothing under a node can depend on a message's text, or do more than paste it. */
+function onlyPastes(node: Node, isInChoice = false): boolean {
+  if (node.type !== undefined && !PLAIN_NODE.test(node.type)) return false;
+  if (isInChoice && node.value === "content") return false;
+  return Object.entries(node).every(
+    ([key, child]: [string, unknown]) =>
+      !(child instanceof Object) ||
+      key === "operator" ||
+      onlyPastes(child, isInChoice || key === "test" || key === "iterable"),
+  );
 }
 
 /**
@@ -32,7 +37,7 @@ export class Jinja {
   constructor(template: Renderer, variables: object) {
     this.#template = template;
     this.#variables = variables;
-    this.#onlyPastes = template instanceof Template && onlyPastes(template);
+    this.#onlyPastes = template instanceof Template && onlyPastes(template.parsed);
   }
 
   render(messages: readonly Message[]): string {
