@@ -59,6 +59,8 @@ export interface ModelInfo {
   readonly contextSize: number | null;
   /** The file's own `soda.*` keys, which say what it was trained for. */
   readonly trainedFor: Readonly<Record<string, string>>;
+  /** The model that guessed tokens for this one to check. */
+  readonly draftModel?: { readonly name: string; readonly sha256: string };
   /** Where the rules go, when the model or its server takes no system role. */
   readonly systemPromptIn?: "first user turn";
   /** The day that its chat template is told it is, when the template asks. */

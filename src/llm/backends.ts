@@ -26,6 +26,8 @@ export interface ModelBackend<Model = LanguageModel> {
   open(request: ModelRequest): Model | Promise<Model>;
   /** Finds and checks a model without loading it. Without this, it is opened with no session. */
   identify?(request: ModelRequest): Promise<ModelInfo>;
+  /** How many sessions fill its device, in each of several processes. Without this, a few. */
+  capacity?(request: ModelRequest, processes: number): Promise<number>;
 }
 
 // Each back end takes long to import, so only a run that uses it pays for that.
@@ -36,10 +38,11 @@ const server: ModelBackend = {
 const llama: ModelBackend = {
   open: async (request) => (await import("./llama/open.ts")).openLlama(request),
   async identify(request) {
-    const { identify, inspectGguf, locateModel } = await import("./llama/gguf-file.ts");
-    const file = await locateModel(request.model, request);
-    return identify(file, await inspectGguf(file));
+    const { findModels, identify } = await import("./llama/gguf-file.ts");
+    return identify(await findModels(request));
   },
+  capacity: async (request, processes) =>
+    (await import("./llama/capacity.ts")).capacityOf(request, processes),
 };
 
 export const BUILT_IN_BACKENDS = { file: llama, hf: llama, http: server, https: server };

@@ -14,6 +14,8 @@ import type { ModelSettings } from "./settings.ts";
 
 /** Allows for a refusal's message, and for a prompt a little longer than the one measured. */
 const SLACK_TOKENS = 128;
+/** For a server, whose device cannot be seen. llama-server starts with as many slots. */
+const USUAL_SESSIONS = 4;
 
 export type ModelUse = ModelSettings &
   Partial<Pick<ModelPolicyOptions, "guard" | "retries">> & { readonly policy?: string };
@@ -21,6 +23,16 @@ export type ModelUse = ModelSettings &
 export interface OpenOptions extends Opening {
   /** By URI scheme. Without them, the built-in ones serve. */
   readonly backends?: ReadonlyMap<string, ModelBackend>;
+}
+
+function refuseIdleDraftModel({ draftModel, draft }: ModelUse, model: string): void {
+  if (draftModel === undefined) return;
+  if (!draft) throw new InputError("--draft-model and --no-draft cannot go together");
+  const remote = [model, draftModel].find((name) => !/^(file|hf)$/.test(schemeOf(name)));
+  if (remote !== undefined)
+    throw new InputError(
+      `--draft-model: both models must be GGUF files that run in this process, and the ${schemeOf(remote)}: one is not`,
+    );
 }
 
 function requestFor(
@@ -39,6 +51,7 @@ function requestFor(
     throw new InputError(
       `--model: nothing opens ${schemeOf(model)}: models; give the --plugin that does, or start a file's name with ./`,
     );
+  refuseIdleDraftModel(settings, model);
   if (reasoningBudget >= maxTokens)
     throw new InputError(
       `--reasoning-budget must be below --max-tokens (${maxTokens}), to leave room for an answer`,
@@ -78,16 +91,28 @@ export async function identifyModel(
   return model.info;
 }
 
-/** Warns when a specialist's own metadata says that it was made for something else. */
+/** How many episodes in flight fill the model's device, in each of `processes` processes. */
+export async function capacityOf(
+  settings: ModelUse,
+  longestPrompt: readonly Message[],
+  processes: number,
+  options: OpenOptions = {},
+): Promise<number> {
+  const [backend, request] = requestFor(settings, longestPrompt, 0, options);
+  return backend.capacity?.(request, processes) ?? Math.ceil(USUAL_SESSIONS / processes);
+}
+
+/** Warns when a specialist's own metadata says that it was made for something else. It may list several tasks. */
 export function mismatchNotices(
   { name, trainedFor }: ModelInfo,
   task: { readonly name: string; readonly promptVersion: number },
 ): string[] {
   if (trainedFor.world === undefined) return [];
-  if (trainedFor.world !== task.name) {
+  const place = trainedFor.world.split(",").indexOf(task.name);
+  if (place < 0) {
     return [`${name} was trained for ${trainedFor.world}, not ${task.name}; expect it to fail`];
   }
-  const version = trainedFor.prompt_version ?? String(task.promptVersion);
+  const version = trainedFor.prompt_version?.split(",")[place] ?? String(task.promptVersion);
   return version === String(task.promptVersion)
     ? []
     : [

@@ -25,13 +25,20 @@ export const modelSettings = {
   }),
   device: setting(oneOf(["auto", "cpu", "gpu", "cuda", "vulkan", "metal"]).default("auto"), {
     value: "name",
-    text: "auto, cpu, gpu, cuda, vulkan or metal",
+    text: "cpu, gpu, cuda, vulkan, metal, or auto: the CPU for a tiny model, else any GPU",
   }),
   threads: setting(whole(1, 512).optional(), {
     value: "n",
     text: "CPU threads for the model (default: by its size)",
   }),
-  draft: setting(toggle().default(true), { text: "never guess tokens from earlier replies" }),
+  draft: setting(toggle().default(true), {
+    text: "never guess tokens from the prompt or earlier replies",
+  }),
+  draftModel: setting(text().optional(), {
+    value: "model",
+    text: "a much smaller GGUF with the same vocabulary, which guesses tokens for the model to check",
+    input: true,
+  }),
   modelCache: setting(text().optional(), {
     value: "folder",
     text: "where hf: models are kept (default: $SODA_MODEL_CACHE, or ~/.cache/soda/models)",

@@ -48,6 +48,7 @@ export async function continueFrom(
     watch: false,
     ...(flags.model !== undefined && {
       policy: "model",
+      draftModel: undefined,
       serverModel: undefined,
       serverParam: undefined,
     }),

@@ -67,12 +67,15 @@ test.each(["mamba", "lfm2"] as const)(
       }
       return warm;
     };
-    for (const warm of await Promise.all((await open(file, 17)).slice(-2).map(play))) {
+    const both = await Promise.all((await open(file, 17)).slice(-2).map(play));
+    // The second is given the first's state after the rules.
+    expect(both.map(([{ tokens }]) => tokens.cached > 0)).toEqual([false, true]);
+    for (const warm of both) {
       expect(warm.map(({ text }) => text)).toEqual(cold.map(({ text }) => text));
       // What is read again: the question, then only the arm onward, then only the guard's prefill.
       const [whole, question, arm] = [warm[0].tokens.prompt, 73, 20];
       expect(warm.map(({ tokens }) => tokens.prompt - tokens.cached)).toEqual([
-        whole,
+        expect.toBeOneOf([whole, question]),
         question,
         arm,
         5,

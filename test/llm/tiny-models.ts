@@ -134,6 +134,20 @@ export function scriptedModel(
   }));
 }
 
+/** A transformer with random weights that writes only letters. Its size is mostly its layers. */
+export function randomModel(layers: number) {
+  const random = new Random("tiny model", layers);
+  const any = () => random.int(-1000, 1000) / 2000;
+  const settings = { block_count: layers, feed_forward_length: WIDTH, "attention.head_count": 1 };
+  const block = { ...norms("attn_norm ffn_norm"), ...squares(`${ATTENTION} ${FEED_FORWARD}`, any) };
+  return tinyModel("llama", {}, settings, (tokens) => ({
+    "token_embd.weight": [[WIDTH, tokens.length], any],
+    "output.weight": [[WIDTH, tokens.length], (_, id) => (/^[a-z]$/.test(tokens[id]) ? any() : 0)],
+    ...norms("output_norm"),
+    ...Object.assign({}, ...Array.from({ length: layers }, (_, i) => layer(i, block))),
+  }));
+}
+
 /** With random weights, so that every token of a prompt bears on the reply. It writes only letters. */
 export function recurrentModel(arch: "mamba" | "lfm2") {
   const random = new Random("tiny model", 1);

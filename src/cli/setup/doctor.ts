@@ -50,7 +50,10 @@ export async function* doctor(
     "install the GPU's driver, and CUDA or the Vulkan loader; `npx node-llama-cpp inspect gpu` shows what is found";
   let onCpu = false;
   const gpu = await examine("GPU", gpuAdvice, async () => {
-    const { type, hardware } = await tryModel(SAMPLE_MODEL, device, registry);
+    // Left to itself, so small a model would keep to the CPU.
+    const { hasGpu, startLlama } = await import("../../llm/llama/device.ts");
+    const tried = device === "auto" && (await hasGpu(await startLlama(device))) ? "gpu" : device;
+    const { type, hardware } = await tryModel(SAMPLE_MODEL, tried, registry);
     onCpu = type === "cpu";
     return `${type}: ${hardware}`;
   });

@@ -42,6 +42,8 @@ export interface NativeContext {
   /** False where the model's state cannot be wound back, as in a recurrent one. */
   removeTokenCellsFromSequence(sequence: number, from: number, to: number): boolean;
   restoreCheckpoint(checkpoint: NativeCheckpoint, lastPosition: number): Promise<boolean>;
+  saveSequenceStateToFile(file: string, sequence: number, tokens: Uint32Array): Promise<number>;
+  loadSequenceStateFromFile(file: string, sequence: number, most: number): Promise<Uint32Array>;
 }
 
 export interface Sampling {
@@ -119,7 +121,9 @@ export async function hasKnownShape(context: LlamaContext): Promise<boolean> {
       token !== -1 &&
       model.detokenize([token]) === "7" &&
       typeof checkpoint.init === "function" &&
-      typeof native.restoreCheckpoint === "function"
+      typeof native.restoreCheckpoint === "function" &&
+      typeof native.saveSequenceStateToFile === "function" &&
+      typeof native.loadSequenceStateFromFile === "function"
     );
   } catch {
     return false;

@@ -9,6 +9,7 @@ import {
   withoutMarkers,
 } from "../../core/reading/thinking.ts";
 import { nativeJinja } from "./addon.ts";
+import { Tokenized } from "./tokenized.ts";
 import { type Wording, wordingOf } from "./wording.ts";
 
 export interface RenderedPrompt {
@@ -16,8 +17,6 @@ export interface RenderedPrompt {
   /** Thinking that the template opened. It belongs to the reply, which is reasoning so far. */
   readonly opening: string;
 }
-
-const REMEMBERED_TURNS = 256;
 
 function controlTokensOf(model: LlamaModel): Map<string, Token> {
   const found = new Map<string, Token>();
@@ -48,7 +47,9 @@ export class ChatTemplate {
   readonly #turnTokens: RegExp;
   /** Finds where a control token starts. Text on its two sides is tokenized apart anyway. */
   readonly #boundary: RegExp;
-  readonly #tokensOf = new Map<string, Token[]>();
+  /** Most turns are the same at every step, and are tokenized once. */
+  readonly #turns = new Tokenized((turn) => this.#model.tokenize(turn, true));
+  readonly #words = new Tokenized((text) => this.#model.tokenize(text, false, "trimLeadingSpace"));
   readonly #pieces = new Map<Token, string>();
   readonly #ends = new Map<Token, boolean>();
 
@@ -87,6 +88,11 @@ export class ChatTemplate {
     return this.#model.detokenize(tokens, this.format !== undefined, before);
   }
 
+  /** The tokens of words inside a reply. Nothing in them is a control token. */
+  tokensOf(words: string): readonly Token[] {
+    return this.#words.get(words);
+  }
+
   /** One token's text. Part of a character comes out as U+FFFD. */
   pieceOf(token: Token): string {
     const piece = this.#pieces.get(token) ?? this.textOf([token], [token]);
@@ -108,7 +114,7 @@ export class ChatTemplate {
     const plain = messages.map((m) => ({ ...m, content: asText(m.content, this.#controlTokens) }));
     const text = this.#orRefuse(() => this.wording.render(plain));
     const turns = text.split(this.#boundary);
-    const tokens = ([] as Token[]).concat(...turns.map((turn) => this.#tokenize(turn)));
+    const tokens = ([] as Token[]).concat(...turns.map((turn) => this.#turns.get(turn)));
     const opening = this.#openingOf(text);
     const rest =
       prefill !== undefined && asText(this.#afterOpening(prefill, opening), this.#turnTokens);
@@ -132,14 +138,6 @@ export class ChatTemplate {
         ? prefill.slice(opening.length)
         : closingOf(format) + prefill;
     return withoutMarkers(prefill) === prefill.trim() ? format.answerAlone + prefill : prefill;
-  }
-
-  /** Most turns are the same at every step, and are tokenized once. */
-  #tokenize(turn: string): Token[] {
-    const tokens = this.#tokensOf.get(turn) ?? this.#model.tokenize(turn, true);
-    if (this.#tokensOf.size >= REMEMBERED_TURNS) this.#tokensOf.clear();
-    this.#tokensOf.set(turn, tokens);
-    return tokens;
   }
 
   #orRefuse<Result>(work: () => Result): Result {

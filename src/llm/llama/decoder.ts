@@ -1,38 +1,44 @@
 import { setImmediate } from "node:timers/promises";
-import type { LlamaContext, Token } from "node-llama-cpp";
+import type { LlamaContext, LlamaModel, Token } from "node-llama-cpp";
 import { at, Fault, messageOf } from "../../core/errors.ts";
-import { createSampler, type NativeContext, type NativeSampler, nativeContext } from "./addon.ts";
+import { type NativeContext, type NativeSampler, nativeContext } from "./addon.ts";
+import { type Layout, planBatch, type Reading, type Slice, sizeOf } from "./batch.ts";
 import { Checkpoints } from "./checkpoints.ts";
+import { Chooser, type Outputs } from "./chooser.ts";
+import type { Pace } from "./pace.ts";
 
-export const BATCH_TOKENS = 512;
-
-export interface Pass {
-  readonly sequence: number;
-  /** Where `tokens` start. Whatever the sequence holds from there on must have been cut. */
-  readonly position: number;
-  readonly tokens: readonly Token[];
-  /** How many of the last tokens get a successor. All but the first of them are a draft. */
-  readonly outputs: number;
+export interface Pass extends Reading {
   /** Greedy when left out. */
   readonly sampler?: NativeSampler | undefined;
+  /** Heeded between the pieces of a long prompt. */
+  readonly signal?: AbortSignal | undefined;
 }
 
 interface Job extends Pass {
+  position: number;
+  tokens: readonly Token[];
   readonly resolve: (chosen: Token[]) => void;
-  readonly reject: (error: Error) => void;
+  readonly reject: (error: unknown) => void;
 }
 
 const failure = (error: unknown): Fault => new Fault(`llama.cpp failed: ${messageOf(error)}`);
 
+/** Part of its state sums up all that it has read, and cannot be wound back. Hybrids count. */
+export const isRecurrent = ({ fileInsights }: LlamaModel): boolean =>
+  fileInsights.isRecurrent || fileInsights.isHybrid;
+
 /** One llama.cpp context. Passes that are waiting together go through the model as one batch. */
 export class Decoder {
   readonly context: LlamaContext;
-  /** Part of its state sums up all that it has read, and cannot be wound back. Hybrids count. */
   readonly isRecurrent: boolean;
   readonly #native: NativeContext;
   readonly #checkpoints: Checkpoints;
-  readonly #greedy: NativeSampler[] = [];
-  #waiting: Job[] = [];
+  readonly #chooser: Chooser;
+  readonly #layout: Layout;
+  /** What counts of each sequence. Wrong guesses and filler stay after that until its next pass. */
+  readonly #lengths: number[];
+  /** By sequence, oldest first. */
+  readonly #waiting = new Map<number, Job>();
   /** Changes to a sequence, which must not overlap a pass or each other. */
   #chores: (() => Promise<void>)[] = [];
   #working: Promise<void> | undefined;
@@ -40,47 +46,71 @@ export class Decoder {
   /** Time spent in llama.cpp so far. */
   busyMs = 0;
 
-  constructor(context: LlamaContext) {
+  constructor(context: LlamaContext, pace: Pace) {
     this.context = context;
-    const { isRecurrent, isHybrid } = context.model.fileInsights;
-    this.isRecurrent = isRecurrent || isHybrid;
+    this.isRecurrent = isRecurrent(context.model);
     this.#native = nativeContext(context);
     this.#checkpoints = new Checkpoints(context);
+    this.#chooser = new Chooser(context.model, this.#native);
+    this.#lengths = Array<number>(context.totalSequences).fill(0);
+    const lengths = this.isRecurrent ? undefined : this.#lengths;
+    this.#layout = { ...pace, contextSize: context.contextSize, lengths };
   }
 
-  /** The model's own choices, up to and with the first that departs from the draft. */
-  run(pass: Pass): Promise<Token[]> {
+  /**
+   * The model's own choices, up to and with the first that departs from the guess. The sequence then
+   * holds all but the last of them. It has one pass at a time.
+   */
+  run({ sequence, position, tokens, guess, sampler, signal }: Pass): Promise<Token[]> {
     if (this.#closed) return Promise.reject(new Fault("the model is closed"));
     return new Promise((resolve, reject) => {
-      this.#waiting.push({ ...pass, resolve, reject });
-      this.#working ??= this.#work();
+      const job = { sequence, position, tokens, guess, sampler, signal, resolve, reject };
+      this.#waiting.set(sequence, job);
+      this.#wake();
     });
   }
 
-  /** Cuts a sequence to `length` tokens, or else to its last checkpoint before. Gives what is left. */
-  async cut(sequence: number, length: number): Promise<number> {
-    const isCut = (): boolean =>
-      this.#closed || this.#native.removeTokenCellsFromSequence(sequence, length, -1);
-    if (!this.#working && !this.isRecurrent && isCut()) return length;
+  /** Cuts a recurrent model's sequence to `length` tokens, or else to its last checkpoint before. Gives what is left. */
+  rewind(sequence: number, length: number): Promise<number> {
     return this.#betweenPasses(() => {
       this.#checkpoints.dropAfter(sequence, length);
-      return isCut() ? length : this.#checkpoints.restore(sequence);
+      const isCut = this.#native.removeTokenCellsFromSequence(sequence, length, -1);
+      return isCut ? length : this.#checkpoints.restore(sequence);
     });
   }
 
-  /** Lets a sequence, which holds `length` tokens, be cut back to there. */
+  /** Lets a sequence, which holds `length` tokens, be rewound to there. */
   checkpoint(sequence: number, length: number): Promise<void> {
     return this.#betweenPasses(() => this.#checkpoints.take(sequence, length));
+  }
+
+  /** `tokens` are all that the sequence holds. */
+  save(sequence: number, tokens: readonly Token[], file: string): Promise<unknown> {
+    return this.#betweenPasses(() => {
+      this.#trim(sequence, tokens.length);
+      return this.#native.saveSequenceStateToFile(file, sequence, Uint32Array.from(tokens));
+    });
+  }
+
+  /** Replaces what a sequence holds with what any context of this model saved. */
+  load(sequence: number, file: string): Promise<void> {
+    return this.#betweenPasses(async () => {
+      this.#lengths[sequence] = 0;
+      const { contextSize } = this.context;
+      const tokens = await this.#native.loadSequenceStateFromFile(file, sequence, contextSize);
+      this.#lengths[sequence] = tokens.length;
+    });
   }
 
   async close(): Promise<void> {
     this.#closed = true;
     await this.#working;
-    for (const sampler of this.#greedy) sampler.dispose();
+    this.#chooser.dispose();
     this.#checkpoints.dispose();
   }
 
   #betweenPasses<Result>(chore: () => Result | Promise<Result>): Promise<Result> {
+    if (this.#closed) return Promise.reject(new Fault("the model is closed"));
     return new Promise((resolve, reject) => {
       this.#chores.push(async () => {
         try {
@@ -89,8 +119,12 @@ export class Decoder {
           reject(failure(error));
         }
       });
-      this.#working ??= this.#work();
+      this.#wake();
     });
+  }
+
+  #wake(): void {
+    this.#working ??= Promise.resolve().then(() => this.#work());
   }
 
   async #work(): Promise<void> {
@@ -98,27 +132,41 @@ export class Decoder {
     do {
       if (this.#chores.length > 0) await this.#doChores();
       if (isShared) await this.#gather();
-      let room = BATCH_TOKENS;
-      const batch = new Set(this.#waiting.filter(({ tokens }) => (room -= tokens.length) >= 0));
-      this.#waiting = this.#waiting.filter((job) => !batch.has(job));
-      // llama.cpp computes sequences together only where their numbers follow each other.
-      const jobs = [...batch].sort((a, b) => a.sequence - b.sequence);
-      if (jobs.length === 0) continue;
-      const since = performance.now();
+      for (const { sequence, signal, reject } of this.#waiting.values())
+        if (signal?.aborted && this.#waiting.delete(sequence)) reject(signal.reason);
+      if (this.#waiting.size === 0) continue;
+      const slices = planBatch([...this.#waiting.values()], this.#layout);
+      const jobs = slices.map((slice) => this.#jobOf(slice));
       try {
-        const chosen = await this.#decode(jobs);
-        for (const [i, job] of jobs.entries()) job.resolve(at(chosen, i));
+        const since = performance.now();
+        const chosen = await this.#decode(slices, jobs);
+        this.busyMs += performance.now() - since;
+        for (const [i, job] of jobs.entries())
+          if (job) this.#settle(job, at(slices, i), at(slices, i).draft ? chosen.shift() : []);
       } catch (error) {
-        for (const job of jobs) job.reject(failure(error));
+        for (const job of jobs)
+          if (job && this.#waiting.delete(job.sequence)) job.reject(failure(error));
       }
-      this.busyMs += performance.now() - since;
-    } while (this.#waiting.length + this.#chores.length > 0);
+    } while (this.#waiting.size + this.#chores.length > 0);
     this.#working = undefined;
+  }
+
+  #jobOf({ sequence, isFiller }: Slice): Job | undefined {
+    return isFiller ? undefined : this.#waiting.get(sequence);
+  }
+
+  #settle(job: Job, { tokens }: Slice, chosen: Token[] = []): void {
+    job.position += tokens.length;
+    job.tokens = job.tokens.slice(tokens.length);
+    this.#lengths[job.sequence] = job.position + Math.max(0, chosen.length - 1);
+    if (job.tokens.length > 0) return;
+    this.#waiting.delete(job.sequence);
+    job.resolve(chosen);
   }
 
   /** Lets the sessions that were just answered, and those between two steps, join the batch. */
   async #gather(): Promise<void> {
-    for (let turn = 0; turn < 3 && this.#waiting.length < this.context.totalSequences; turn++) {
+    for (let turn = 0; turn < 3 && this.#waiting.size < this.context.totalSequences; turn++) {
       await setImmediate();
       await this.#doChores();
     }
@@ -128,38 +176,24 @@ export class Decoder {
     for (const chore of this.#chores.splice(0)) await chore();
   }
 
-  async #decode(jobs: readonly Job[]): Promise<Token[][]> {
-    const native = this.#native;
-    native.initBatch(jobs.reduce((size, { tokens }) => size + tokens.length, 0));
-    const outputs = jobs.map(({ sequence, position, tokens, outputs: count }) => {
-      const wanted = Uint32Array.from({ length: count }, (_, i) => tokens.length - count + i);
-      return native.addToBatch(sequence, position, Uint32Array.from(tokens), wanted);
-    });
-    await native.decodeBatch();
+  #trim(sequence: number, length: number): void {
+    this.#lengths[sequence] = length;
+    if (!this.isRecurrent) this.#native.removeTokenCellsFromSequence(sequence, length, -1);
+  }
 
-    let used = 0;
-    const greedy = (output: number): Promise<Token | -1> =>
-      native.sampleToken(
-        output,
-        (this.#greedy[used++] ??= createSampler(this.context.model, { temperature: 0 })),
-      );
-    // The first read puts a mixed batch's outputs in order, so it must not race with another.
-    const first = outputs.find((places) => places.length > 0)?.[0];
-    if (jobs.length > 1 && first !== undefined) await greedy(first);
-    return Promise.all(
-      jobs.map(async ({ tokens, sampler }, i) => {
-        const places = at(outputs, i);
-        // A sampler with a state sees only the positions that count, in order.
-        const atOnce = sampler ? undefined : await Promise.all(Array.from(places, greedy));
-        const chosen: Token[] = [];
-        for (const [n, place] of places.entries()) {
-          const token = sampler ? await native.sampleToken(place, sampler) : (atOnce?.[n] ?? -1);
-          if (token === -1) throw new Error("no token could be sampled");
-          chosen.push(token);
-          if (token !== tokens[tokens.length - places.length + n + 1]) break;
-        }
-        return chosen;
-      }),
-    );
+  async #decode(slices: readonly Slice[], jobs: readonly (Job | undefined)[]): Promise<Token[][]> {
+    const native = this.#native;
+    native.initBatch(slices.reduce((sum, slice) => sum + sizeOf(slice), 0));
+    const outputs: Outputs[] = [];
+    for (const [i, { sequence, position, tokens, draft }] of slices.entries()) {
+      this.#trim(sequence, position);
+      const wanted = new Uint32Array(draft ? draft.length + 1 : 0);
+      for (let n = 0; n < wanted.length; n++) wanted[n] = tokens.length - 1 + n;
+      const all = new Uint32Array(draft ? tokens.concat(draft) : tokens);
+      const places = native.addToBatch(sequence, position, all, wanted);
+      if (draft) outputs.push({ places, draft, sampler: jobs[i]?.sampler });
+    }
+    await native.decodeBatch();
+    return this.#chooser.choose(outputs, slices.length > 1);
   }
 }

@@ -1,9 +1,22 @@
 import { cpus } from "node:os";
-import { getLlama, type Llama, LlamaLogLevel } from "node-llama-cpp";
+import { type GgufFileInfo, getLlama, type Llama, LlamaLogLevel } from "node-llama-cpp";
 import { Fault, InputError, messageOf } from "../../core/errors.ts";
 import type { Device } from "../../core/model.ts";
+import { parameterCount } from "./gguf-file.ts";
 
 export type DeviceChoice = "auto" | "gpu" | Exclude<Device["type"], "server">;
+
+/** Below this, handing each token to other threads or to a GPU costs more than it saves. */
+const TINY_PARAMETERS = 20e6;
+
+export const isTiny = (gguf: GgufFileInfo): boolean => parameterCount(gguf) < TINY_PARAMETERS;
+
+/** Settled from the file's header, so that a tiny model never waits for a GPU to start. */
+export const deviceFor = (choice: DeviceChoice, gguf: GgufFileInfo): DeviceChoice =>
+  choice === "auto" && isTiny(gguf) ? "cpu" : choice;
+
+export const hasGpu = async (llama: Llama): Promise<boolean> =>
+  llama.gpu !== false && (await llama.getGpuDeviceNames()).length > 0;
 
 /** llama.cpp's log is one per process, so each back end is loaded once and kept. */
 const backEnds = new Map<unknown, Promise<Llama>>();
@@ -43,8 +56,7 @@ export async function startLlama(device: DeviceChoice): Promise<Llama> {
     if (wantsGpu) throw noGpu("this machine has no such GPU, or no driver for it");
     throw new Fault(`llama.cpp has no prebuilt binary that runs here: ${messageOf(error)}`);
   });
-  if (wantsGpu && (await llama.getGpuDeviceNames()).length === 0)
-    throw noGpu("llama.cpp finds no such GPU");
+  if (wantsGpu && !(await hasGpu(llama))) throw noGpu("llama.cpp finds no such GPU");
   return llama;
 }
 

@@ -8,6 +8,7 @@ import { inputErrorAt, messageOf } from "../../core/errors.ts";
 import type { ModelInfo } from "../../core/model.ts";
 import { packagePath } from "../../io/package.ts";
 import { type DownloadOptions, fetchModel } from "./download.ts";
+import { type ModelFile, refuseOtherVocabulary } from "./draft/pairing.ts";
 
 export function bundledNames(): string[] {
   const files = readdirSync(packagePath("models")).filter((file) => file.endsWith(".gguf"));
@@ -51,10 +52,32 @@ export async function inspectGguf(file: string): Promise<GgufFileInfo> {
   return info;
 }
 
+export interface ModelFiles {
+  readonly model: ModelFile;
+  readonly draft?: ModelFile;
+}
+
+export interface ModelNames extends DownloadOptions {
+  /** A bundled name, a path or an `hf:` URI. */
+  readonly model: string;
+  readonly draftModel?: string | undefined;
+}
+
+export async function findModels(names: ModelNames): Promise<ModelFiles> {
+  const find = async (name: string): Promise<ModelFile> => {
+    const file = await locateModel(name, names);
+    return { file, gguf: await inspectGguf(file) };
+  };
+  const model = await find(names.model);
+  if (names.draftModel === undefined) return { model };
+  const draft = await find(names.draftModel);
+  refuseOtherVocabulary(model, draft);
+  return { model, draft };
+}
+
 /** Only llama.cpp knows how many bytes each type of tensor takes. */
 export async function refuseCutWeights(
-  file: string,
-  info: GgufFileInfo,
+  { file, gguf: info }: ModelFile,
   llama: Llama,
 ): Promise<void> {
   const first = info.tensorInfo?.[0];
@@ -63,7 +86,7 @@ export async function refuseCutWeights(
   if (end > statSync(file).size) throw truncated(file, `but its weights run to byte ${end}`);
 }
 
-function parameterCount({ fullTensorInfo = [] }: GgufFileInfo): number {
+export function parameterCount({ fullTensorInfo = [] }: GgufFileInfo): number {
   const sizes = fullTensorInfo.map(({ dimensions }) =>
     dimensions.reduce<number>((product, length) => product * Number(length), 1),
   );
@@ -76,14 +99,18 @@ async function sha256Of(file: string): Promise<string> {
   return hash.digest("hex");
 }
 
-/** What a run records of a model file. */
-export async function identify(file: string, gguf: GgufFileInfo): Promise<ModelInfo> {
-  const { soda = {} } = gguf.metadata as { soda?: Record<string, string> };
+async function fingerprintOf({ file }: ModelFile): Promise<{ name: string; sha256: string }> {
+  return { name: basename(file, ".gguf"), sha256: await sha256Of(file) };
+}
+
+/** What a run records of its model files. */
+export async function identify({ model, draft }: ModelFiles): Promise<ModelInfo> {
+  const { soda = {} } = model.gguf.metadata as { soda?: Record<string, string> };
   return {
-    name: basename(file, ".gguf"),
-    sha256: await sha256Of(file),
-    parameters: parameterCount(gguf),
+    ...(await fingerprintOf(model)),
+    parameters: parameterCount(model.gguf),
     contextSize: null,
     trainedFor: soda,
+    ...(draft && { draftModel: await fingerprintOf(draft) }),
   };
 }

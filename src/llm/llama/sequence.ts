@@ -1,15 +1,14 @@
 import type { Token } from "node-llama-cpp";
 import type { Sampling } from "./addon.ts";
+import type { Asking, Drafter } from "./draft/contracts.ts";
 
 /** One reply to be written, in tokens. */
-export interface Writing extends Sampling {
-  readonly prompt: readonly Token[];
-  /** Given at an episode's first reply: how much of the prompt comes before its question. */
-  readonly preamble: number | undefined;
+export interface Writing extends Asking, Sampling {
   /** Grows as `take` keeps tokens. */
   readonly reply: readonly Token[];
   readonly limit: number;
-  readonly signal: AbortSignal;
+  /** Where the grammar leaves little to choose: what it forces, in place of any other draft. */
+  readonly forced?: Drafter | undefined;
   /** Given each token that the model chooses. False ends the reply. */
   readonly take: (token: Token) => boolean;
 }

@@ -4,9 +4,10 @@ import { Fault } from "../../core/errors.ts";
 import type { Completion, CompletionRequest, ModelSession } from "../../core/model.ts";
 import { elapsedMs } from "../../core/rows.ts";
 import type { ChatTemplate } from "./chat-template.ts";
+import { Choices } from "./choices.ts";
 import { grammarFor } from "./grammar.ts";
 import { onlyRepeats } from "./repetition.ts";
-import { commonLength, type Sequence } from "./sequence.ts";
+import { commonLength, type Sequence, type Writing } from "./sequence.ts";
 
 /** A reply is looked at for repetition this often, and only this much of its end. */
 const REPETITION_CHECK_TOKENS = 128;
@@ -49,7 +50,7 @@ export class LlamaSession implements ModelSession {
     const since = performance.now();
     const { model, contextSize } = this.#room;
     const template = this.#template;
-    const { signal, temperature, seed, messages, prefill, onText } = request;
+    const { signal, temperature, seed, messages, prefill, choices, onText } = request;
     const rules = await grammarFor(model.llama, request);
     const { tokens: prompt, opening } = template.render(messages, prefill || (rules && ""));
     const limit = Math.min(request.maxTokens, contextSize - prompt.length - 1);
@@ -67,29 +68,39 @@ export class LlamaSession implements ModelSession {
     let timeToFirstTokenMs = 0;
     let truncated = true;
     let repeated = false as boolean;
+    const keep = (token: Token): boolean => {
+      timeToFirstTokenMs ||= elapsedMs(since);
+      truncated = !template.endsReply(token);
+      if (!truncated || reply.length === limit) return false;
+      reply.push(token);
+      if (onText?.(template.pieceOf(token)) === "stop") return false;
+      repeated =
+        reply.length % REPETITION_CHECK_TOKENS === 0 &&
+        onlyRepeats(template.textOf(reply.slice(-REPETITION_TAIL_TOKENS), []));
+      return !repeated;
+    };
+    const forced = choices && new Choices(choices, template, prompt, reply);
+    /** Once a single choice is left, the model has nothing more to say. */
+    const isSettled = (): boolean => {
+      const rest = forced?.ending();
+      if (rest?.every(keep)) truncated = false;
+      return rest !== undefined;
+    };
     if (opening) onText?.(opening);
-    const cached = await this.#sequence.write({
-      prompt,
-      preamble: this.#isNewEpisode ? this.#preambleOf(messages, prompt) : undefined,
-      reply,
-      limit,
-      temperature,
-      seed,
-      grammar: rules && new LlamaGrammarEvaluationState({ model, grammar: rules }),
-      signal,
-      take(token) {
-        timeToFirstTokenMs ||= elapsedMs(since);
-        truncated = !template.endsReply(token);
-        if (!truncated || reply.length === limit) return false;
-        reply.push(token);
-        if (onText?.(template.pieceOf(token)) === "stop") return false;
-        repeated =
-          reply.length % REPETITION_CHECK_TOKENS === 0 &&
-          onlyRepeats(template.textOf(reply.slice(-REPETITION_TAIL_TOKENS), []));
-        return !repeated;
-      },
-    });
-    this.#isNewEpisode = false;
+    const cached = isSettled()
+      ? prompt.length
+      : await this.#write({
+          prompt,
+          preamble: this.#isNewEpisode ? this.#preambleOf(messages, prompt) : undefined,
+          reply,
+          limit,
+          temperature,
+          seed,
+          grammar: rules && new LlamaGrammarEvaluationState({ model, grammar: rules }),
+          signal,
+          forced,
+          take: (token) => keep(token) && !isSettled(),
+        });
     return {
       text: opening + template.textOf(reply, prompt.slice(-4)),
       truncated,
@@ -97,6 +108,12 @@ export class LlamaSession implements ModelSession {
       tokens: { prompt: prompt.length, cached, reply: reply.length },
       timeToFirstTokenMs,
     };
+  }
+
+  async #write(writing: Writing): Promise<number> {
+    const cached = await this.#sequence.write(writing);
+    this.#isNewEpisode = false;
+    return cached;
   }
 
   #preambleOf(messages: readonly Message[], prompt: readonly Token[]): number {

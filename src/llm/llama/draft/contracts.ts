@@ -6,17 +6,33 @@ import type { Token } from "node-llama-cpp";
 
 export const MAX_DRAFT = 48;
 
+export interface Guess {
+  readonly tokens: readonly Token[];
+  /** For each token, the chance that it and all before it are right. */
+  readonly chances: readonly number[];
+}
+
+export const NO_GUESS: Guess = { tokens: [], chances: [] };
+
+/** What a reply is written to. */
+export interface Asking {
+  readonly prompt: readonly Token[];
+  /** Given at an episode's first reply: how much of the prompt comes before its question. */
+  readonly preamble: number | undefined;
+  readonly signal: AbortSignal;
+}
+
 export interface Exchange {
   readonly prompt: readonly Token[];
   readonly reply: readonly Token[];
 }
 
-/** Serves one reply. */
+/** Serves one reply. The decoder checks as much of each guess as is worth its cost. */
 export interface Drafter {
-  guess(): Token[];
+  guess(): Guess | Promise<Guess>;
   /** What the model chose in the pass that checked the last guess. */
   follow(chosen: readonly Token[]): void;
 }
 
-/** Starts a reply, which ends the one before. `last` is from the same episode. */
-export type Drafting = (prompt: readonly Token[], last: Exchange | undefined) => Drafter;
+/** Starts a session's reply, which ends the one before. `last` is missing in a new episode. */
+export type Drafting = (asking: Asking, last: Exchange | undefined) => Drafter;

@@ -1,11 +1,10 @@
 /** Drafts from habits that last for the whole run, so that even a first reply is mostly foreseen. */
 import type { LlamaModel, Token } from "node-llama-cpp";
-import { at } from "../../../core/errors.ts";
 import { Clues } from "./clues.ts";
-import { type Drafter, type Drafting, MAX_DRAFT } from "./contracts.ts";
+import { type Drafter, type Drafting, type Guess, MAX_DRAFT } from "./contracts.ts";
 import { Habits, type Hunch } from "./habits.ts";
 
-/** A guess less likely than this to be kept costs more in its pass than it saves. */
+/** A token less likely than this to be kept would never be worth checking. */
 const MIN_CHANCE = 0.3;
 
 /** For each token, a number that it shares with its form after a space. */
@@ -31,9 +30,9 @@ class LearnedDrafter implements Drafter {
     this.#end = end;
   }
 
-  /** Never empty: llama.cpp computes a pass of one token by other arithmetic. */
-  guess(): Token[] {
-    const draft: Token[] = [];
+  guess(): Guess {
+    const tokens: Token[] = [];
+    const chances: number[] = [];
     this.#hunches = [];
     for (let chanceOfAll = 1; ; ) {
       const hunch = this.#habits.likeliest(this.#clues);
@@ -41,18 +40,20 @@ class LearnedDrafter implements Drafter {
       this.#hunches.push(hunch);
       chanceOfAll *= chance;
       const isEnough =
-        chanceOfAll < MIN_CHANCE || token === this.#end || draft.length === MAX_DRAFT;
-      if (isEnough && draft.length > 0) break;
-      draft.push(token);
+        chanceOfAll < MIN_CHANCE || token === this.#end || tokens.length === MAX_DRAFT;
+      if (isEnough && tokens.length > 0) break;
+      tokens.push(token);
+      chances.push(chanceOfAll);
       this.#clues.add(token);
     }
-    this.#clues.retract(draft.length);
-    return draft;
+    this.#clues.retract(tokens.length);
+    return { tokens, chances };
   }
 
   follow(chosen: readonly Token[]): void {
     chosen.forEach((token, place) => {
-      this.#habits.learn(this.#clues, at(this.#hunches, place), token);
+      const hunch = this.#hunches[place] ?? this.#habits.likeliest(this.#clues);
+      this.#habits.learn(this.#clues, hunch, token);
       this.#clues.add(token);
     });
   }
@@ -64,7 +65,7 @@ export function learnedDrafting(model: LlamaModel): () => Drafting {
   return () => {
     const clues = new Clues(words);
     const drafter = new LearnedDrafter(habits, clues, model.tokens.eos);
-    return (prompt, last) => {
+    return ({ prompt }, last) => {
       clues.begin(prompt, last);
       return drafter;
     };

@@ -42,7 +42,7 @@ export class OpponentModel {
         "--opponent-model: SODA_API_KEY would be sent to both servers; unset it, or reach both models through one",
       );
     this.#settings = settings;
-    this.#use = { ...settings, model, serverModel, policy: "model" };
+    this.#use = { ...settings, model, serverModel, draftModel: undefined, policy: "model" };
     this.#backends = backends;
   }
 
