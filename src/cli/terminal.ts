@@ -24,7 +24,8 @@ function headline({ command, plannedEpisodes, settings, model, device }: RunInfo
     device?.type === "cpu" ? `, ${device.threads} thread${device.threads === 1 ? "" : "s"}` : "";
   const where = device ? `${device.type.toUpperCase()} (${device.name}${threads})` : "workers";
   const guard = "guard" in settings ? `, guard ${settings.guard}` : "";
-  return `Running ${episodes} with ${model.name} on ${where}${guard}, seed ${settings.seed}`;
+  const parallel = device && settings.parallel > 1 ? `, --parallel ${settings.parallel}` : "";
+  return `Running ${episodes} with ${model.name} on ${where}${parallel}${guard}, seed ${settings.seed}`;
 }
 
 const indent = (text: string): string => text.replace(/^/gm, "  ");

@@ -157,6 +157,7 @@ export async function prepareRun(known: Registry, launch: Launch): Promise<Prepa
     task,
     settings,
     storable: { ...parsed.storable, policy, model: settings.model },
+    fillsDevice: parsed.fillsDevice,
     plan,
     loop,
     policy: maker,

@@ -9,9 +9,10 @@ import { recount } from "../records/scoreboard.ts";
 import { folderSink, type Sink } from "./events.ts";
 import { refuseHandingOut } from "./hand-out.ts";
 import { openParts } from "./open.ts";
+import { prepareToPlay } from "./parallel.ts";
 import { playInto } from "./play.ts";
 import { openRun } from "./plugins/stored.ts";
-import { type Launch, type Prepared, prepareRun } from "./prepare.ts";
+import type { Launch, Prepared } from "./prepare.ts";
 import type { RunOptions, Runtime } from "./runtime.ts";
 import { Supervisor } from "./supervisor.ts";
 
@@ -127,5 +128,10 @@ export async function runLaunch(
   options?: RunOptions,
   resume = false,
 ): Promise<RunSummary> {
-  return runPrepared(runtime, await prepareRun(runtime.registry, launch), options, resume);
+  return runPrepared(
+    runtime,
+    await prepareToPlay(runtime.registry, launch, options),
+    options,
+    resume,
+  );
 }

@@ -66,7 +66,14 @@ export const commonSettings = {
   ...loopSettings,
   ...modelSettings,
   seed: seedSetting,
-  parallel: setting(whole(1, 256).default(1), { value: "n", text: "episodes in flight" }),
+  parallel: setting(
+    z
+      .union([whole(1, 256), oneOf(["auto"])], {
+        error: "expected a whole number from 1 to 256, or auto",
+      })
+      .default(1),
+    { value: "n", text: "episodes in flight, or auto for as many as fill the device" },
+  ),
   processes: setting(whole(1, 256).default(1), {
     value: "n",
     text: "play in this many processes, each with --parallel episodes in flight and one thread",
@@ -97,7 +104,10 @@ export const commonSettings = {
   ...mqttSettings,
 };
 
-export type CommonSettings = z.output<z.ZodObject<typeof commonSettings>>;
+/** A task never sees `parallel: auto`, only the number that it comes to. */
+export type CommonSettings = Omit<z.output<z.ZodObject<typeof commonSettings>>, "parallel"> & {
+  parallel: number;
+};
 
 /** Checked settings, without the credentials that their URLs may hold. */
 export function storable<Settings extends { mqtt?: unknown; queue?: unknown }>(

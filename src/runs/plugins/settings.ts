@@ -74,6 +74,8 @@ export interface TaskSettings {
   readonly settings: CommonSettings;
   /** What `run.json` keeps, which gives the same settings when it is read again. */
   readonly storable: Values;
+  /** `parallel` was given as `auto`, and stands at 1 until it is worked out. */
+  readonly fillsDevice: boolean;
 }
 
 /** `model` is left as it was given, since only a run that uses one takes the task's default. */
@@ -86,11 +88,12 @@ export async function parseTaskSettings(
   const given = pick(written, () => true);
   if (!isOpen) refuseUnknown(given, byKey.keys(), origin);
   const isCommon = (key: string): boolean => COMMON_FIELDS.has(key);
-  const common = parseFields(
+  const parsed = parseFields(
     COMMON,
     { ...task.defaults, model: undefined, ...pick(given, isCommon) },
     origin,
   );
+  const common = { ...parsed, parallel: parsed.parallel === "auto" ? 1 : parsed.parallel };
   const count = task.countedBy && common.episodes && { [task.countedBy]: common.episodes };
   const own = await parseOwnSettings(
     task,
@@ -101,6 +104,7 @@ export async function parseTaskSettings(
   return {
     settings: { ...own.values, ...common },
     storable: { ...own.storable, ...pick(storable(common), (key) => byKey.has(key)) },
+    fillsDevice: parsed.parallel === "auto",
   };
 }
 

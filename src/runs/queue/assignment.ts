@@ -9,10 +9,10 @@ import { openModel } from "../../llm/open.ts";
 import { changeBetween } from "../../records/run-files.ts";
 import { withInputsFrom } from "../launch.ts";
 import type { Job } from "../loop.ts";
+import { prepareToPlay } from "../parallel.ts";
 import { openPlayer, type Played, type Player } from "../player.ts";
 import { Registry } from "../plugins/registry.ts";
 import { taskFields } from "../plugins/settings.ts";
-import { prepareRun } from "../prepare.ts";
 import { describeRun } from "../run-info.ts";
 import type { Announcement } from "../runtime.ts";
 import { Supervisor, surroundingsOf } from "../supervisor.ts";
@@ -22,9 +22,10 @@ import type { WorkerSettings } from "./settings.ts";
 const RUN_ONLY = /^(mqtt|watch|(out|queue|processes)$)/;
 
 /** Settings that each worker has for itself, beside those that a task marks as `local`. */
-const WORKERS_OWN = ["device", "threads", "parallel", "modelCache"];
+const WORKERS_OWN = ["device", "threads", "parallel", "draftModel", "modelCache"];
 
 export interface Assignment {
+  readonly parallel: number;
   /** At most `parallel` calls at a time. */
   play(job: Job): Promise<Played>;
   /** Ends the episodes in flight as `aborted`. */
@@ -61,7 +62,7 @@ export async function takeOn(
   known: Registry,
 ): Promise<Assignment> {
   const registry = known.asRecorded(run.plugins, THE_RUN);
-  const prepared = await prepareRun(registry, {
+  const prepared = await prepareToPlay(registry, {
     task: registry.task(run.command, THE_RUN),
     recorded: run,
     settings: Object.fromEntries(Object.entries(local).filter(([key]) => !RUN_ONLY.test(key))),
@@ -94,6 +95,7 @@ export async function takeOn(
         resources.keep(await openPlayer(prepared, { ...seat, session: model?.sessions[i] })),
       );
     return {
+      parallel: settings.parallel,
       async play(job) {
         const player = idle.pop();
         if (!player) throw new Error("more jobs than --parallel");

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { setting, text } from "../../io/flag-help.ts";
 import { commonSettings, queueUrl } from "../settings.ts";
 
-const { device, threads, parallel, modelCache } = commonSettings;
+const { device, threads, parallel, draftModel, modelCache } = commonSettings;
 
 export const workerSettings = z.strictObject({
   queue: setting(queueUrl(), {
@@ -16,6 +16,7 @@ export const workerSettings = z.strictObject({
   device,
   threads,
   parallel,
+  draftModel,
   modelCache,
 });
 

@@ -31,7 +31,6 @@ const HAND_BACK_MS = 2000;
 
 interface Service {
   readonly redis: Redis;
-  readonly settings: WorkerSettings;
   readonly signal: AbortSignal;
   readonly tell: (message: string) => void;
 }
@@ -47,13 +46,13 @@ function orStop<T>(work: Promise<T>, signal: AbortSignal, fallback: T): Promise<
 }
 
 async function serveRun(id: string, assignment: Assignment, service: Service): Promise<number> {
-  const { redis, settings, signal } = service;
+  const { redis, signal } = service;
   const connection = redis.duplicate({ lazyConnect: false }).on("error", () => {});
   let played = 0;
   const worker = new Worker<Job, Played>(id, ({ data }) => assignment.play(data), {
     connection,
     prefix: PREFIX,
-    concurrency: settings.parallel,
+    concurrency: assignment.parallel,
     lockDuration: LOCK_MS,
     stalledInterval: LOCK_MS / 4,
     maxStalledCount: MAX_STALLS,
@@ -111,7 +110,7 @@ export async function serveQueue(
       return;
     }
     tell(`Serving run ${id}`);
-    const played = await serveRun(id, assignment, { redis, settings, signal, tell });
+    const played = await serveRun(id, assignment, { redis, signal, tell });
     tell(`Played ${played} episodes of run ${id}`);
     // Checks for stalled jobs may have outlasted the run's own clean-up.
     if (!signal.aborted) await redis.sadd(RUNS_KEY, id);

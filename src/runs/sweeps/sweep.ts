@@ -65,7 +65,7 @@ export async function runSweep(
       ? JSON.stringify(
           Object.keys(modelSettings).map((key) => settings[key as keyof ModelSettings]),
         )
-      : settings.model;
+      : `${settings.model} ${settings.draftModel}`;
     if (checked.has(asked)) continue;
     await identifyModel(settings, prepared.longestPrompt, {
       ...options,
@@ -84,8 +84,11 @@ export async function runSweep(
     options.onEvent?.({ type: "folder", folder: resolve(folder.path) });
     const runs: SweepSummary["runs"][number][] = [];
     for (const run of runsOf(plan)) {
-      const settings = { ...settingsOf(run), out: join(folder.path, run.name) };
-      const recorded = holdsRun(settings.out) ? readStoredRun(settings.out) : undefined;
+      const place = join(folder.path, run.name);
+      const recorded = holdsRun(place) ? readStoredRun(place) : undefined;
+      // `auto` may come to another number now.
+      const kept = recorded && { parallel: recorded.settings.parallel };
+      const settings = { ...settingsOf(run), ...kept, out: place };
       const summary = await runLaunch(
         runtime,
         { task, settings, origin, recorded },
