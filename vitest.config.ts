@@ -8,6 +8,10 @@ const project = (name: string, include: string[], exclude: string[] = []) => ({
 export default defineConfig({
   test: {
     setupFiles: ["test/support/setup.ts"],
+    // Loading the source again for each file would take a third of the suite's time.
+    isolate: false,
+    restoreMocks: true,
+    unstubEnvs: true,
     testTimeout: 120_000,
     hookTimeout: 120_000,
     projects: [

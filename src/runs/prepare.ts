@@ -23,6 +23,8 @@ export interface Launch {
   readonly settings: Readonly<Record<string, unknown>>;
   readonly origin: Origin;
   readonly recorded?: Parts["recorded"];
+  /** Stands in for the task's own, where the settings name no model. */
+  readonly defaultModel?: string | undefined;
 }
 
 /** A task made ready for one run. */
@@ -146,7 +148,7 @@ export async function prepareRun(known: Registry, launch: Launch): Promise<Prepa
     throw new InputError("--model needs --policy model");
   const settings = {
     ...given,
-    model: given.model ?? (usesModel ? task.defaults?.model : undefined),
+    model: given.model ?? (usesModel ? (launch.defaultModel ?? task.defaults?.model) : undefined),
   };
   const loop = isStudy(task) ? undefined : await prepareLoop(task, settings, registry, launch);
   const plan: PlanBase = study ?? loop?.plan ?? {};

@@ -1,9 +1,11 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "csv-parse/sync";
 import { expect, test } from "vitest";
 import { sweep } from "../../src/index.ts";
 import { meanDifference, rateDifference } from "../../src/records/differences.ts";
+import { resumeSweep } from "../../src/runs/sweeps/sweep.ts";
+import { RUNTIME } from "../support/commands.ts";
 import { readJson, readLines, scratch, scratchFile, soda } from "../support/files.ts";
 
 const FILE = "command: maze\ntrials: 6\nrobot: none\npolicy: [solver, random]\nsize: [3, 4]\n";
@@ -35,6 +37,24 @@ test("a sweep plays the same mazes, survives a stop, and pairs runs that differ 
   const rows = parse(readFileSync(join(out, "episodes.csv")), { columns: true, bom: true });
   expect(rows.filter(({ outcome }: any) => outcome !== "aborted")).toHaveLength(24);
   expect(rows.at(-1)).toMatchObject({ run: "4-random-4", policy: "random", seed: "0", size: "4" });
+});
+
+test("a sweep that began under another default model finishes with that model", async () => {
+  const [out, stop] = [scratch(), new AbortController()];
+  const file = "command: chess\ngames: 2\nmaxPlies: 2\nopponent: random\nguard: [strict, retry]\n";
+  const onEvent = ({ type }: any) => type === "episode" && stop.abort();
+  const earlier = { out, model: "soda-nano-chess" };
+  await sweep(scratchFile("s.yaml", file), earlier, { signal: stop.signal, onEvent });
+  const plan = readJson(out, "sweep.json");
+  delete plan.shared.model;
+  writeFileSync(join(out, "sweep.json"), JSON.stringify(plan));
+
+  const { status, runs } = await resumeSweep(RUNTIME, out);
+  expect([status, ...runs.map(({ summary }) => summary.model)]).toEqual([
+    "finished",
+    "soda-nano-chess",
+    "soda-nano-chess",
+  ]);
 });
 
 test("a launch file's switch is not undone by the flag's default", async () => {

@@ -38,6 +38,15 @@ export interface SweepSummary {
   })[];
 }
 
+/** A task's default model can change between releases, and a sweep keeps the one it began with. */
+function modelBegunWith(plan: SweepPlan, folder: string): string | undefined {
+  return runsOf(plan)
+    .map(({ name }) => join(folder, name))
+    .filter(holdsRun)
+    .map((run) => readStoredRun(run).settings.model)
+    .find((model) => typeof model === "string");
+}
+
 /** Every run is checked before the first starts. With `resumed`, that folder is finished. */
 export async function runSweep(
   runtime: Runtime,
@@ -52,10 +61,12 @@ export async function runSweep(
     const settings = { ...plan.shared, ...varies };
     return resumed === undefined ? settings : withInputsFrom(plan.workingFolder, task, settings);
   };
+  const defaultModel = resumed === undefined ? undefined : modelBegunWith(plan, resumed);
+  const launch = { task, origin, defaultModel };
   let out = resumed;
   const checked = new Set<string>();
   for (const run of runsOf(plan)) {
-    const prepared = await prepareRun(registry, { task, settings: settingsOf(run), origin });
+    const prepared = await prepareRun(registry, { ...launch, settings: settingsOf(run) });
     const { settings } = prepared;
     refuseHandingOut(prepared);
     out ??= settings.out;
@@ -91,7 +102,7 @@ export async function runSweep(
       const settings = { ...settingsOf(run), ...kept, out: place };
       const summary = await runLaunch(
         runtime,
-        { task, settings, origin, recorded },
+        { ...launch, settings, recorded },
         options,
         recorded !== undefined,
       );
