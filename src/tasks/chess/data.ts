@@ -36,7 +36,7 @@ export async function* chessRows(settings: Settings): AsyncGenerator<object> {
   for await (const lessons of games) {
     for (const lesson of lessons) {
       for (let showings = showingsOf(lesson); showings > 0; showings--) {
-        yield chessExample(lesson, settings.retryShare, random);
+        yield chessExample(lesson, settings, random);
         if (--left === 0) return;
       }
     }

@@ -5,7 +5,6 @@ import {
   afterUci,
   type Board,
   boardOf,
-  fenOf,
   nameOf,
   SQUARES,
   START_FEN,
@@ -17,9 +16,9 @@ import { gameFrom, play } from "../../../src/tasks/chess/rules/game.ts";
 import { movesOf, squaresOf } from "../../../src/tasks/chess/rules/geometry.ts";
 import { seededOpenings } from "../../../src/tasks/chess/rules/openings.ts";
 import { makePgn } from "../../../src/tasks/chess/rules/pgn.ts";
-import { drawSlips } from "../../../src/tasks/chess/rules/slips.ts";
+import { search } from "../../../src/tasks/chess/rules/search.ts";
+import { drawSlip } from "../../../src/tasks/chess/rules/slips.ts";
 import { teachChess } from "../../../src/tasks/chess/rules/teacher.ts";
-import { trapFor } from "../../../src/tasks/chess/rules/traps.ts";
 import { moveOf, trialOf } from "../../../src/tasks/chess/rules/trial.ts";
 import { chessWorld } from "../../../src/tasks/chess/rules/world.ts";
 import { position, world } from "../../support/chess.ts";
@@ -50,19 +49,20 @@ test("over random games the legal list, the fast board, reflections and examples
         .sort();
       expect([game.legal.toSorted(), movesOf(game.board).sort()]).toEqual([legal, legal]);
       const lesson = { board: game.board, move: random.pick(legal) };
-      const slips = drawSlips(game.board, moveOf(lesson.move), random);
-      expect(
-        world.parse(teachChess(lesson.board, lesson.move, slips).reply, {
-          game,
-          side: "w",
-        }),
-      ).toEqual({
-        action: lesson.move,
+      const slip = drawSlip(game.board, moveOf(lesson.move), random);
+      const { reply, move } = teachChess(lesson.board, lesson.move, slip);
+      expect(world.parse(reply, { game, side: "w" })).toEqual({
+        action: slip ? move : lesson.move,
       });
+      expect(legal).toContain(move);
       const mirrored = reflected(lesson, true, true);
       expect(movesOf(mirrored.board)).toHaveLength(legal.length);
       expect(movesOf(mirrored.board)).toContain(mirrored.move);
-      const { messages, answers } = chessExample(lesson, 0.5, random);
+      const { messages, answers } = chessExample(
+        lesson,
+        { retryShare: 0.5, slipShare: 0.5 },
+        random,
+      );
       expect(messages.at(-1)?.content.endsWith(`\nAct: ${answers[0]}`)).toBe(true);
       game = play(game, lesson.move);
     }
@@ -114,55 +114,40 @@ What is your move? Give Observe, Orient, Decide and Act.`);
   expect(world.describe({ ...state, solution: ["d7d5", "e5d6"] })).toEqual(world.describe(state));
 });
 
-test("the teacher works through a check, and turns down an illegal move first", () => {
+test("the teacher works through a check, turns down an illegal move, and searches", () => {
   const slip = { from: squareOf("e1"), to: squareOf("e2") };
   const board = boardOf("4r1k1/8/8/8/8/8/3N4/R3K3 w - - 0 1");
-  const { reply, given, instead, weights } = teachChess(board, "d2e4", [slip]);
+  const { reply, given, instead, weights } = teachChess(board, "d2e4", slip);
   expect(reply).toBe(
     `Observe: my king Ke1; aimed at my king: re8 e7 e6 e5 e4 e3 e2 Ke1, checked by re8
 Orient: around my king: d1 f1 e2 by re8 f2; to stop the check: re8 e7 e6 e5 e4 by Nd2 e3 e2
-Decide: try Ke1, which sees d1 f1 e2 Nd2 f2; go to e2; aimed at my king: re8 e7 e6 e5 e4 e3 Ke2, so it is attacked. Try Nd2, which sees b1 f1 b3 f3 c4 e4; go to e4; aimed at my king: re8 e7 e6 e5 Ne4, so it is safe
-Act: d2e4`,
+Decide: try Ke1, which sees d1 f1 e2 Nd2 f2; go to e2; aimed at my king: re8 e7 e6 e5 e4 e3 Ke2, so it is attacked. Try each in turn: Ke1, which sees d1 f1 e2 Nd2 f2; first d1; nothing aims at my king
+Act: e1d1`,
   );
   expect(given.map((span) => reply.slice(...span))).toEqual([" Ke1", " e2"]);
   expect(instead).toEqual([[given[0][0], " Nd2"]]);
-  expect(
-    weights.filter((span) => span[2] === 4).map(([from, to]) => reply.slice(from, to)),
-  ).toEqual([
+  expect(weights.map(([from, to, weight]) => [reply.slice(from, to), weight])).toContainEqual([
     "; aimed at my king: re8 e7 e6 e5 e4 e3 Ke2, so it is attacked. Try",
-    "; aimed at my king: re8 e7 e6 e5 Ne4, so it is safe\nAct:",
-    " d2e4",
+    4,
   ]);
 });
 
-test("the teacher turns down a piece that is not there, and a move to the piece's own square", () => {
+test.each([
+  [{ phantom: "B" }, "try Bd2, which I do not have. Try each", [" Nd2"]],
+  [{ isMisread: true }, "; go to d2, but it does not see that. Try each", [" e4"]],
+])("the teacher turns down the slip %j", (kind, text, learned) => {
   const [from, board] = [squareOf("d2"), boardOf("6k1/8/8/8/8/8/3N4/4K3 w - - 0 1")];
-  const slips = [
-    { from, to: from, phantom: "B" },
-    { from, to: from, isMisread: true },
-  ];
-  const { reply, instead } = teachChess(board, "d2e4", slips);
-  expect(reply).toContain(
-    "try Bd2, which I do not have. Try Nd2, which sees b1 f1 b3 f3 c4 e4; go to d2, but it does not see that. Try Nd2",
-  );
-  expect(instead.map(([, text]) => text)).toEqual([" Nd2", " Nd2", " e4"]);
+  const { reply, instead } = teachChess(board, "d2e4", { from, to: from, ...kind });
+  expect(reply).toContain(text);
+  expect(instead.map(([, better]) => better)).toEqual(learned);
 });
 
-test("a trap is a sound position in which chess.js refuses the best move and accepts the other", () => {
-  const random = new Random("traps");
-  let traps = 0;
-  for (let game = gameFrom(KIWIPETE); !game.over && game.moves.length < 80; ) {
-    const best = random.pick(game.legal);
-    const trap = trapFor(game.board, moveOf(best), random);
-    game = play(game, best);
-    if (!trap) continue;
-    traps++;
-    expect(readFen(fenOf(trap.board))).toEqual({ fen: fenOf(trap.board) });
-    const legal = new Chess(fenOf(trap.board)).moves({ verbose: true }).map(({ lan }) => lan);
-    expect([legal.includes(best), legal.includes(trap.move)]).toEqual([false, true]);
-  }
-  expect(traps).toBeGreaterThan(15);
-});
+test.each([
+  ["a block", "6k1/8/8/1B6/8/8/5PPP/q5K1 w - - 0 1", "b5f1"],
+  ["a capture en passant", "8/8/2k5/3pP3/2K5/7r/1r6/3r2b1 w - d6 0 1", "e5d6"],
+  ["a move along a pin", "k7/8/8/8/8/8/7r/KR5r w - - 0 1", "b1c1"],
+  ["a promotion", "k7/7P/8/8/8/8/7r/K7 w - - 0 1", "h7h8q"],
+])("the search finds %s", (_, fen, move) => expect(search(boardOf(fen)).move).toBe(move));
 
 test("the teacher's trial accepts exactly the moves that chess.js does", () => {
   const random = new Random("trials");
@@ -177,8 +162,8 @@ test("the teacher's trial accepts exactly the moves that chess.js does", () => {
       );
       expect(new Set(accepted)).toEqual(new Set(legal.map((move) => move.slice(0, 4))));
       const move = random.pick(legal);
-      for (const slip of drawSlips(board, moveOf(move), random))
-        expect(trialOf(board, slip).verdict).toMatch(/Try$/);
+      const slip = drawSlip(board, moveOf(move), random);
+      if (slip) expect(trialOf(board, slip).verdict).toMatch(/Try$/);
       game = play(game, move);
     }
   }

@@ -1,5 +1,4 @@
 import type { Message } from "../../../core/contracts.ts";
-import { at } from "../../../core/errors.ts";
 import { RETRY_PHRASES, retryPrompt } from "../../../core/policies/retry.ts";
 import type { Random } from "../../../core/random.ts";
 import { NO_ACTION } from "../../../core/reading/reply.ts";
@@ -9,6 +8,7 @@ import {
   type Board,
   fileOf,
   kindOf,
+  kingOf,
   nameOf,
   other,
   rankOf,
@@ -17,12 +17,12 @@ import {
   sideOf,
   squareOf,
 } from "./board.ts";
-import { attackRays, checkersOf, isLegal, movesOf } from "./geometry.ts";
+import { attackRays, checkersOf, isLegal, movesOf, targetsOf } from "./geometry.ts";
 import { ILLEGAL_REASONS, illegal, reasonAgainst } from "./illegal.ts";
 import { BOARD_WORDS, CHESS_PREAMBLE, describeBoard } from "./prompt.ts";
-import { drawSlips } from "./slips.ts";
+import { SEARCH_WORDS } from "./search.ts";
+import { drawSlip } from "./slips.ts";
 import { TRACE_WORDS, teachChess } from "./teacher.ts";
-import { trapFor } from "./traps.ts";
 import { moveOf, TRIAL_WORDS } from "./trial.ts";
 
 /** A position and the engine's move in it. */
@@ -31,8 +31,12 @@ export interface Lesson {
   readonly move: string;
 }
 
-/** How often a lesson is made into a trap, where it can be. */
-const TRAP_SHARE = 0.3;
+interface Shares {
+  /** Of examples that follow a refused answer. */
+  readonly retryShare: number;
+  /** Of replies that first try an illegal move. */
+  readonly slipShare: number;
+}
 
 const SWAPPED: Readonly<Record<string, string>> = Object.fromEntries(
   Array.from("pnbrqk").flatMap((kind) => [
@@ -81,33 +85,33 @@ function afterMistake(
       );
 }
 
-export function chessExample(taught: Lesson, retryShare: number, random: Random): Example {
-  const seen = reflected(taught, random.float() < 0.5, random.float() < 0.5);
-  const best = moveOf(seen.move);
-  const trap = random.float() < TRAP_SHARE ? trapFor(seen.board, best, random) : undefined;
-  const lesson = trap ?? seen;
-  const { board, move } = lesson;
+export function chessExample(taught: Lesson, shares: Shares, random: Random): Example {
+  const lesson = reflected(taught, random.float() < 0.5, random.float() < 0.5);
+  const { board, move: best } = lesson;
   const asked = describeBoard(board);
-  const prompt = random.float() < retryShare ? afterMistake(asked, lesson, random) : asked;
-  const slips = drawSlips(board, best, random, trap ? [best] : []);
-  const { reply, given, weights, instead } = teachChess(board, move, slips);
+  const prompt = random.float() < shares.retryShare ? afterMistake(asked, lesson, random) : asked;
+  // Most mistakes happen in check, so there it has two chances to slip.
+  const chances = checkersOf(board, board.turn).length > 0 ? 2 : 1;
+  const slips = random.float() < 1 - (1 - shares.slipShare) ** chances;
+  const slip = slips ? drawSlip(board, moveOf(best), random) : undefined;
+  const { reply, move, given, weights, instead } = teachChess(board, best, slip);
   return {
     messages: [...prompt, { role: "assistant", content: reply }],
-    answers: [move],
+    answers: [...new Set([move, best])],
     weights,
-    // A trap's move is only legal, so it is not learned as a first choice.
-    ...(given.length > 0 && {
-      given,
-      instead: instead.filter(([offset]) => !trap || offset > at(given, 1)[0]),
-    }),
+    ...(slip && { given, instead }),
   };
 }
 
-/** Checks cause most illegal moves, and mates end games, so both are shown more than they occur. */
+/**
+ * Checks cause most illegal moves, above all those from which the king cannot step away, and mates
+ * end games, so these are shown more than they occur.
+ */
 export function showingsOf({ board, move }: Lesson): number {
   const after = afterUci(board, move);
   if (checkersOf(after, after.turn).length > 0 && movesOf(after).length === 0) return 4;
-  return checkersOf(board, board.turn).length > 0 ? 3 : 1;
+  if (checkersOf(board, board.turn).length === 0) return 1;
+  return targetsOf(board, kingOf(board, board.turn)).length > 0 ? 4 : 12;
 }
 
 function squareParts(square: Square): string[] {
@@ -128,6 +132,7 @@ export function chessVocabulary(): Word[] {
     ...Object.values(BOARD_WORDS),
     ...TRACE_WORDS,
     ...Object.values(TRIAL_WORDS),
+    ...Object.values(SEARCH_WORDS),
     ...Object.values(ILLEGAL_REASONS),
     ...RETRY_PHRASES,
   ];

@@ -1,28 +1,25 @@
 /** Illegal moves of the kinds that a small model proposes, for it to practise turning down. */
 import { at } from "../../../core/errors.ts";
 import type { Random } from "../../../core/random.ts";
-import { type Board, kindOf, kingOf, other, SQUARES, type Square, sideOf } from "./board.ts";
+import { type Board, kindOf, other, SQUARES, type Square, sideOf } from "./board.ts";
 import {
   attackRays,
   between,
   castlingsOf,
-  checkersOf,
   promotes,
   pushRay,
   reachOf,
   squaresOf,
   targetsOf,
 } from "./geometry.ts";
+import { remediesOf } from "./search.ts";
 import type { Move } from "./trial.ts";
 
-const FIRST_SLIP = { inCheck: 0.6, otherwise: 0.3 };
-const NEXT_SLIP = { inCheck: 0.55, otherwise: 0.3 };
-const MAX_SLIPS = 7;
 /** The shares of slips that name a piece that is not there, or a target that suits another move. */
 const PHANTOMS = 0.08;
 const STRAYS = 0.14;
-/** A model that has failed with a piece tends to stay with it, and so it does with the best piece. */
-const LOYALTY = 4;
+/** A model often has the right piece and the wrong target. */
+const BEST_PIECE_WEIGHT = 4;
 
 type Slip = Move & { readonly weight: number };
 
@@ -89,44 +86,20 @@ function strayOf(board: Board, best: Move, random: Random): Move | undefined {
   return isSound && from !== to ? undefined : { from, to, isMisread: from === to };
 }
 
-/**
- * Often none beyond those `tried` already; more in check, where most mistakes happen. No move comes
- * twice.
- */
-export function drawSlips(
-  board: Board,
-  best: Move,
-  random: Random,
-  tried: readonly Move[] = [],
-): Move[] {
-  const checkers = checkersOf(board, board.turn);
-  const state = checkers.length > 0 ? "inCheck" : "otherwise";
-  const drawn = [...tried];
-  const goesOn = (): boolean =>
-    drawn.length < MAX_SLIPS && random.float() < (drawn.length > 0 ? NEXT_SLIP : FIRST_SLIP)[state];
-  if (!goesOn()) return drawn;
-
-  const king = kingOf(board, board.turn);
-  const remedies = checkers.flatMap((checker) => [checker, ...between(king, checker)]);
+/** One illegal move. The draw can come to nothing. */
+export function drawSlip(board: Board, best: Move, random: Random): Move | undefined {
+  const kind = random.float();
+  if (kind < PHANTOMS) return phantomOf(board, random);
+  if (kind < PHANTOMS + STRAYS) return strayOf(board, best, random);
+  const remedies = remediesOf(board);
   const pool = squaresOf(board, board.turn).flatMap((from) =>
     slipsOf(board, from, remedies, random.pick(SQUARES)),
   );
-  const isNew = (slip: Move): boolean =>
-    !drawn.some(({ from, to }) => from === slip.from && to === slip.to);
-  const weightOf = (slip: Slip): number =>
-    isNew(slip) ? slip.weight * (slip.from === (drawn.at(-1) ?? best).from ? LOYALTY : 1) : 0;
-  const isBarred = ({ from, to }: Move): boolean =>
-    board.pieces[to] !== "" && !reachOf(board, from).includes(to);
-  const draw = (): Move | undefined => {
-    const kind = random.float();
-    if (kind < PHANTOMS) return phantomOf(board, random);
-    if (kind < PHANTOMS + STRAYS) return strayOf(board, best, random);
-    const slip = random.pickWeighted(pool, weightOf);
-    return slip && { ...slip, isMisread: isBarred(slip) && random.float() < 0.5 };
-  };
-  do {
-    const slip = draw();
-    if (slip && isNew(slip)) drawn.push(slip);
-  } while (goesOn());
-  return drawn;
+  const slip = random.pickWeighted(
+    pool,
+    ({ from, weight }) => weight * (from === best.from ? BEST_PIECE_WEIGHT : 1),
+  );
+  if (!slip) return undefined;
+  const isBarred = board.pieces[slip.to] !== "" && !reachOf(board, slip.from).includes(slip.to);
+  return { ...slip, isMisread: isBarred && random.float() < 0.5 };
 }

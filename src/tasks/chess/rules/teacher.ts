@@ -1,14 +1,16 @@
 /**
  * The reasoning that training data teaches, around a move that an engine chose.
  *
- * Observe finds checks, by walking from each piece that points at the king. Orient lists captures for both sides and the other king's room, or in
- * check, the ways out. Decide names a piece and a target and tests that move, and names another until one is legal.
+ * Observe finds checks, by walking from each piece that points at the king. Orient lists captures for
+ * both sides and the other king's room, or in check, the ways out. Decide names a piece and a target
+ * and tests that move. If it is illegal, Decide searches for one that is not.
  */
 import { at } from "../../../core/errors.ts";
 import type { Emphasis } from "../../../core/teaching/example.ts";
 import { type Board, kingOf, other, type Side, type Square, sideOf } from "./board.ts";
 import { attackersOf, attackRays, between, checkersOf, targetsOf } from "./geometry.ts";
 import { piecesInOrder, spellSquare } from "./prompt.ts";
+import { search } from "./search.ts";
 import { aimsAt, type Move, moveOf, spellAll, trialOf } from "./trial.ts";
 
 const w = {
@@ -87,17 +89,19 @@ function waysOut(board: Board, king: Square, checkers: readonly Square[]): strin
  * Most of a reply's loss lies in its survey and its choices, which a small model never gets wholly
  * right. Their gradient would drown that of the parts on which a move's legality rests.
  */
-const WEIGHTS = { observation: 2, survey: 0.5, waysOut: 2, sight: 2, verdict: 4, move: 4 } as const;
+const WEIGHTS = { observation: 4, survey: 0.5, sight: 2, verdict: 4, search: 3, move: 4 } as const;
 
 export interface Teaching extends Required<Emphasis> {
   readonly reply: string;
+  /** The move that the reply ends in, in UCI. */
+  readonly move: string;
 }
 
 /**
- * The four stages for a legal move in UCI, after trying and turning down each of `slips`. A slip's
- * piece and target are read, and those of the legal move are learned in their place.
+ * The four stages for a legal move in UCI. With a `slip`, the reply tries that, turns it down and
+ * searches. The slip's piece and target are read, and those of `best` are learned in their place.
  */
-export function teachChess(board: Board, uci: string, slips: readonly Move[] = []): Teaching {
+export function teachChess(board: Board, best: string, slip?: Move): Teaching {
   let reply = "";
   const given: [number, number][] = [];
   const weights: [number, number, number][] = [];
@@ -106,30 +110,28 @@ export function teachChess(board: Board, uci: string, slips: readonly Move[] = [
     if (text && weight !== 1) weights.push([reply.length, reply.length + text.length, weight]);
     reply += text;
   };
-  const mischoose = (text: string, better?: string): void => {
-    if (text) given.push([reply.length, reply.length + text.length]);
-    if (text && better) instead.push([reply.length, better]);
+  const choose = (text: string, better: string | undefined): void => {
+    if (text && text !== better) {
+      given.push([reply.length, reply.length + text.length]);
+      if (better) instead.push([reply.length, better]);
+    }
     reply += text;
   };
 
   const king = kingOf(board, board.turn);
   const checkers = checkersOf(board, board.turn);
   write(w.king + spellSquare(board, king) + aimsAt(board, board.turn).text, WEIGHTS.observation);
-  if (checkers.length > 0) write(waysOut(board, king, checkers) + w.decide, WEIGHTS.waysOut);
+  if (checkers.length > 0) write(waysOut(board, king, checkers) + w.decide);
   else write(survey(board) + w.decide, WEIGHTS.survey);
 
-  const good = trialOf(board, moveOf(uci));
-  for (const slip of slips) {
-    const bad = trialOf(board, slip);
-    mischoose(bad.piece, good.piece);
-    write(bad.sight, WEIGHTS.sight);
-    mischoose(bad.target, bad.piece === good.piece ? good.target : undefined);
-    write(bad.verdict, WEIGHTS.verdict);
-  }
-  write(good.piece);
-  write(good.sight, WEIGHTS.sight);
-  write(good.target);
-  write(good.verdict, WEIGHTS.verdict);
-  write(` ${uci}`, WEIGHTS.move);
-  return { reply, given, weights, instead };
+  const good = trialOf(board, moveOf(best));
+  const tried = slip ? trialOf(board, slip) : good;
+  choose(tried.piece, good.piece);
+  write(tried.sight, WEIGHTS.sight);
+  choose(tried.target, tried.piece === good.piece ? good.target : undefined);
+  write(tried.verdict, WEIGHTS.verdict);
+  const { text, move } = slip ? search(board) : { text: "", move: best };
+  write(text, WEIGHTS.search);
+  write(` ${move}`, WEIGHTS.move);
+  return { reply, move, given, weights, instead };
 }

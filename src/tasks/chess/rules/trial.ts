@@ -91,7 +91,7 @@ function castlingSafety(board: Board, { from, to }: Move): string {
 }
 
 /** A piece's lines, each up to whatever stops it, and for a king its ways to castle. */
-function sightOf(board: Board, from: Square): { text: string; seen: Square[] } {
+export function sightOf(board: Board, from: Square): { text: string; seen: Square[] } {
   const piece = at(board.pieces, from);
   const kind = kindOf(piece);
   const rays = [...(kind === "p" ? [pushRay(board.turn, from)] : []), ...attackRays(piece, from)];
@@ -108,7 +108,7 @@ function sightOf(board: Board, from: Square): { text: string; seen: Square[] } {
   };
 }
 
-function verdictOn(board: Board, move: Move): string {
+export function verdictOn(board: Board, move: Move): string {
   const { from, to } = move;
   const kind = kindOf(board.pieces[from]);
   const castling = kind === "k" && castlingsOf(board).find((right) => right.to === to);
