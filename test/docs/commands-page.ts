@@ -56,7 +56,7 @@ function table(options: readonly Pick<Option, "flags" | "description">[]) {
   const head = ["Argument", "Meaning", "Default"];
   const rows = options.map(({ flags, description }) => {
     const [, text = "", fallback = ""] = /^(.*?) ?(?:\(default: (.*)\))?$/s.exec(description)!;
-    return [code(flags), capital(prose(text)), prose(fallback)];
+    return [code(flags), capital(prose(text)), fallback === "[]" ? "" : prose(fallback)];
   });
   const widths = head.map((_, i) => Math.max(...[head, ...rows].map((row) => row[i]!.length)));
   const line = (row: string[]) =>

@@ -1,9 +1,10 @@
 /** Installs the package as users do. It needs git, npm's registry and PyPI, so `npm test` leaves it out. */
 import { execFileSync, spawnSync } from "node:child_process";
-import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
+import { followGuides } from "../docs/guides.ts";
 import { ROOT, scratch } from "../support/files.ts";
 import { startTraining } from "./training.ts";
 
@@ -55,19 +56,6 @@ function exampleCommands(project: string) {
   return lines.map((line) => line.replace("my-model.gguf", "soda-nano-maze --trials 2"));
 }
 
-/** Saves each file that the page gives, and runs each of its commands that needs no download. */
-function followTutorial(project: string) {
-  const page = readFileSync(join(project, "node_modules/soda-runtime/docs/tutorial.md"), "utf8");
-  for (const [, kind, text] of page.matchAll(/^```(\w+)\n(.*?)^```/gms)) {
-    const name = /^(?:\/\/|#) (\S+\.\w+)\n/.exec(text!)?.[1];
-    if (name) writeFileSync(join(project, name), text!);
-    else if (kind === "sh" && !/npm install|hf:/.test(text!)) run(project, "sh", "-ec", text!);
-  }
-  expect(readFileSync(join(project, "runs/compare/report.html"), "utf8")).toContain(
-    "Blue is water",
-  );
-}
-
 test.each([
   ["npm pack", tarball],
   ["a git URL", gitUrl],
@@ -96,7 +84,10 @@ test.each([
       expect(summary, line).toMatchObject({ status: "finished" });
       if (!line.includes("policies.js")) expect(summary.successRate, line).toBe(1);
     }
-    followTutorial(project);
+    followGuides(project);
+    expect(readFileSync(join(project, "tutorial/runs/compare/report.html"), "utf8")).toContain(
+      "Blue is water",
+    );
     await checkTraining?.();
   },
 );

@@ -12,13 +12,13 @@ export const MAX_NODES = 1e12;
 const engineSettings = {
   engine: setting(text().optional(), {
     value: "path",
-    text: "a UCI engine (default: the stockfish package's lite single-threaded build)",
+    text: "a chess engine that speaks UCI (default: the bundled Stockfish)",
     input: true,
     local: true,
   }),
   engineTimeout: setting(decimal(0.01, 86_400).default(60), {
     value: "seconds",
-    text: "an engine that takes longer over one move has stalled",
+    text: "how long an engine may take over a move, beyond any --movetime",
   }),
 };
 
@@ -38,19 +38,19 @@ export const chessSettings = z
   .strictObject({
     games: setting(whole(1, 1_000_000).optional(), {
       value: "n",
-      text: `how many (default: ${DEFAULT_GAMES}; with --puzzles, all of them; against a human, 1)`,
+      text: `how many games or puzzles to play (default: ${DEFAULT_GAMES}; with --puzzles, all; against a human, 1)`,
     }),
     color: setting(oneOf(["white", "black", "both"]).optional(), {
       value: "side",
-      text: "the model's side: white (the default), black, or both on each opening",
+      text: "the model's side: white, black, or both to play each opening from each side (default: white)",
     }),
     opponent: setting(oneOf(["engine", "random", "human", "model"]).optional(), {
       value: "name",
-      text: "engine (the default), random for a random legal mover, human for you, or model",
+      text: "who plays the other side: engine, random (any legal move), human (you) or model (default: engine)",
     }),
     opponentModel: setting(text().optional(), {
       value: "model",
-      text: "with --opponent model: which one, as for --model (default: the bundled model)",
+      text: "the model that is the opponent, given as for --model (default: the bundled model)",
       input: true,
     }),
     opponentServerModel: setting(text().optional(), {
@@ -60,15 +60,15 @@ export const chessSettings = z
     ...engineSettings,
     nodes: setting(whole(1, MAX_NODES).optional(), {
       value: "n",
-      text: `the engine's nodes per move (default: ${DEFAULT_NODES}, unless a depth or time is set)`,
+      text: `how many positions the engine searches for a move (default: ${DEFAULT_NODES}, unless a depth or time is set)`,
     }),
     depth: setting(whole(1, 200).optional(), { value: "plies", text: "the engine's search depth" }),
     movetime: setting(whole(1, 3_600_000).optional(), {
       value: "ms",
       text: "the engine's time per move",
     }),
-    skill: setting(whole(-1000, 1000).optional(), { value: "n", text: "the engine's Skill Level" }),
-    elo: setting(whole(0, 10_000).optional(), { value: "n", text: "the engine's UCI_Elo" }),
+    skill: setting(whole(-1000, 1000).optional(), { value: "n", text: "weaken the engine by its Skill Level option" }),
+    elo: setting(whole(0, 10_000).optional(), { value: "n", text: "weaken the engine by its UCI_Elo option, in place of --skill" }),
     openings: setting(text().optional(), {
       value: "file",
       text: "a PGN or EPD book, which may be gzipped, or none for the starting position (default: seeded openings)",
@@ -76,11 +76,11 @@ export const chessSettings = z
     }),
     maxPlies: setting(whole(1, 20_000).optional(), {
       value: "n",
-      text: "call the game a draw at this length",
+      text: "call a game a draw after this many plies, its opening included",
     }),
     puzzles: setting(text().optional(), {
       value: "file",
-      text: "score a Lichess puzzle CSV",
+      text: "solve the puzzles of this Lichess CSV file, in place of playing games",
       input: true,
     }),
     ...hintSettings,
@@ -91,15 +91,15 @@ export const chessSettings = z
       value: "n",
       text: "nodes per search for --centipawn-loss and --policy solver",
     }),
-    baseline: setting(toggle().default(true), { text: "skip the random baseline" }),
+    baseline: setting(toggle().default(true), { text: "do not play the same openings with a random mover afterwards" }),
     robot: setting(text().optional(), {
       value: "file",
-      text: "an arm moves the pieces: a robot file with a board, or ur5e-chess (default: none)",
+      text: "have an arm move the pieces: a robot file with a board, or ur5e-chess (default: none)",
       input: true,
     }),
     setUp: setting(oneOf(["arm", "operator"]).optional(), {
       value: "who",
-      text: "who sets the board up between games: arm (the default), or operator",
+      text: "who sets the board up between games: arm or operator (default: arm)",
     }),
     ...motionSettings,
   })
