@@ -28,19 +28,19 @@ const TEXT_KINDS = {
   "a run's run.json": [key("format"), key("command"), key("settings")],
   "a JSON Lines file": [/^\{.*\}\n\{"/],
   "a file of SPACE questions": [/^\[/, key("question")],
+  "a prompt file": [/^(\{\s?)?"?(system|examples|user)"? ?:/im],
   "a robot file": [key("driver|home[_-]?rad|origin[_-]?m")],
   "a launch file": [key("command|task")],
   "a UR calibration file": [key("kinematics"), key("upper_arm")],
-  "a prompt file": [/^(\{\s?)?"?(system|examples|user)"? ?:/im],
-  "a YAML or JSON map": [key("grid|obstacles")],
+  "a YAML or JSON map": [/\bgrid"? ?:(\s?[|["'AOT.]|\n- )|(^|[{,"] ?)target"? ?:/im],
   "a Moving AI map": [/^height \d+$/im, /^map$/im],
   "a Moving AI scenario": [/\.map[ ,;]\d+[ ,;]\d+/i],
-  "a table of puzzles": [/^[\w"]+[,; ]"?(\w+\/){7}\w+ [wb] /m],
+  "a table of puzzles": [/^[\w"]+[,; ]"?(\w+\/){7}\w+ [wb] |\bfen"?[,; ]"?moves\b/im],
   "an EPD book": [/^"?(\w+\/){7}\w+ [wb] /m],
   "a PGN book": [/^(\[\w+ ".*"\]$|1\. ?N?[a-h][1-8]\b)/m],
   "a table of visits": [/\bpoi_?id\b/i, /\b(traj|trip|seq)_?id\b/i],
   "a table of places": [/\bpoi_?id\b/i, /\b(poi_?)?(name|lat)/i],
-  "a list of trips": [/^[^#\n:]+ (->|→) /],
+  "a list of trips": [/^[^#\n]*[^-\n](->|→)/m],
   "a text map": [/^[AOT#. ]{3,}\n/, /[AOT]/],
 } as const satisfies Record<string, readonly RegExp[]>;
 
@@ -50,7 +50,7 @@ export type TextKind = keyof typeof TEXT_KINDS;
 export interface Format {
   /** Follows "expected". */
   readonly expected: string;
-  /** A file of one of these kinds keeps its reader's own complaint. */
+  /** A file that fits one of these kinds keeps its reader's own complaint. */
   readonly kinds: readonly TextKind[];
 }
 
@@ -130,8 +130,7 @@ function foreignKind(file: string, { kinds }: Format): string | undefined {
     .filter((line) => !/^# *[a-z]{2}/i.test(line));
   const tidy = `${lines.join("\n")}\n`;
   const fits = (kind: TextKind): boolean => TEXT_KINDS[kind].every((one) => one.test(tidy));
-  const kind = (Object.keys(TEXT_KINDS) as TextKind[]).find(fits);
-  return kind && !kinds.includes(kind) ? kind : undefined;
+  return kinds.some(fits) ? undefined : (Object.keys(TEXT_KINDS) as TextKind[]).find(fits);
 }
 
 /** Gives what `read` does. Where it refuses a file of another kind, the refusal names that kind. */

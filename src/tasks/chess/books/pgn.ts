@@ -10,9 +10,9 @@ const OPENS_AS_PGN = new RegExp(
   `^(?:\\[\\s*\\w+\\s*"|[{(;%#$]|\\d+ ?(?:\\.\\.|…|\\. ?$)|(?:\\d+[. ]{1,3})?${SAN.source}(?![\\w']))`,
   "i",
 );
-/** A tag, a comment or other filler, a result, a move number with its dots, or a word. */
+/** After any gap: a tag, a comment or other filler, a result, a number with its dots, or a word. */
 const TOKEN =
-  /[\s,"]*(?:(\[\s*(\w+)\s*"(.*?)"\s*\])|(\{[^{}]*\}|;.*|^[%#].*|\$\d+|\.+|…|$(?![^]))|(1-0|0-1|1\/2(?:-1\/2)?|½-½|\*)|(\d+)(?![-\w])[ ]?((?:\.[ ]?|…){0,4})|([^\s(){}[;$,"]+|\S))/my;
+  /([\s,"]*)(?:\[\s*(\w+)\s*"(.*?)"\s*\]|(\{[^{}]*\}|;.*|^[%#].*|\$\d+|\.+|…|$(?![^]))|(1-0|0-1|1\/2(?:-1\/2)?|½-½|\*)|(\d+)(?![-\w])[ ]?((?:\.[ ]?|…){0,4})|([^\s(){}[;$,"]+|\S))/my;
 
 /** How much of a line is a title, or the name before an opening's `1.`. */
 function labelLength(line: string, isAtTop: boolean): number {
@@ -31,10 +31,19 @@ export function pgnEntries(book: BookText): Entry[] {
   let [position, lineEnd, isNumbered] = [0, -1, false];
   while (position < text.length) {
     TOKEN.lastIndex = position;
-    const [all = "", tag, name = "", value = "", filler, result, number, dots = "", word = ""] =
-      TOKEN.exec(text) ?? [];
-    const end = position + all.length;
-    const offset = position + all.search(/[^\s,"]|$/);
+    // Read by key: taking a million matches apart as arrays would cost as much as finding them.
+    const {
+      1: gap = "",
+      2: tag,
+      3: value = "",
+      4: filler,
+      5: result,
+      6: number,
+      7: dots = "",
+      8: word = "",
+    } = TOKEN.exec(text) as RegExpExecArray;
+    const end = TOKEN.lastIndex;
+    const offset = position + gap.length;
     const startsLine = offset > lineEnd;
     if (startsLine) {
       lineEnd = (text.indexOf("\n", offset) + 1 || text.length + 1) - 1;
@@ -45,9 +54,10 @@ export function pgnEntries(book: BookText): Entry[] {
         continue;
       }
     }
-    if (tag) splitter.tag(offset, name.toLowerCase(), value, /^[^[\n]*\n[^[\n]*\n/.test(all));
+    if (tag) splitter.tag(offset, tag.toLowerCase(), value, gap.length > 1 && /\n.*\n/.test(gap));
     else if (result) splitter.result();
-    else if (number) splitter.number(offset, Number(number), /\.[ ]?\.|…/.test(dots));
+    else if (number)
+      splitter.number(offset, Number(number), dots.trim().length > 1 || dots.startsWith("…"));
     else if (filler === undefined) splitter.word(offset, word, startsLine && !isNumbered);
     if (filler === undefined) isNumbered = number !== undefined;
     position = end;

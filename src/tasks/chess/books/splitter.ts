@@ -6,6 +6,8 @@ export const SAN =
   /(?:[KQRBNP]?[a-h]?[1-8]?[x:-]?[a-h][1-8](?:=?[QRBN])?|[O0](?:-[O0]){1,2})(?:e\.?p\.?)?[+#!?]*/;
 export const MOVE = new RegExp(`^${SAN.source}$`, "i");
 const GLYPH = /^(?:[!?+=/±∓⩲⩱∞-]+|e\.p\.|N)$/;
+/** So many of a game's tags are remembered, which keeps the search for a repeat short. */
+const MOST_TAGS = 100;
 const STANDARD = /^(standard|chess|normal|from position)$/i;
 
 interface Game {
@@ -63,14 +65,15 @@ export class Splitter {
   }
 
   tag(offset: number, name: string, value: string, isAfterBlank: boolean): void {
-    const { words = [], tags = [], fen } = this.#game ?? {};
+    const game = this.#game;
     // A game may be all tags. Then the next one shows by a tag that comes again, or by its Event.
-    const isAgain = (isAfterBlank || name === "fen" || name === "event") && tags.includes(name);
-    const isNext = isAgain || (name === "event" && isAfterBlank && fen !== undefined);
-    if (words.length > 0 || isNext) this.finish();
-    const game = this.#current(offset);
-    if (game.tags.length < 100) game.tags.push(name);
-    if (name === "fen") [game.fen, game.offset] = [value, offset];
+    const isAgain =
+      (isAfterBlank || name === "fen" || name === "event") && game?.tags.includes(name);
+    const isNext = isAgain || (name === "event" && isAfterBlank && game?.fen !== undefined);
+    if (game?.words.length || isNext) this.finish();
+    const own = this.#current(offset);
+    if (own.tags.length < MOST_TAGS) own.tags.push(name);
+    if (name === "fen") [own.fen, own.offset] = [value, offset];
     if (name !== "variant" || STANDARD.test(value)) return;
     const is960 = /960|fischer|frc/i.test(value);
     throw refusal(this.#book, offset, is960 ? NOT_960 : `the variant ${value} is not supported`);
