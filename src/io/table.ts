@@ -120,7 +120,7 @@ export function readTable(
 
   const take = (record: string[]): void => {
     if (record.every((cell) => FILLER.test(cell)) || isHeader(record)) return;
-    if (names.length > 0 && record.slice(names.length).some((cell) => cell.trim()))
+    if (names.length > 0 && record.length > names.length && record.slice(names.length).some((cell) => cell.trim()))
       throw new RangeError("has more values than the header; quote any that holds the separator");
     const values = columns.map(({ names: [name], optional }, i) => {
       const value = record[places[i] ?? -1]?.trim() ?? "";
@@ -136,7 +136,8 @@ export function readTable(
     parse(text.slice(start), {
       ...LENIENT,
       delimiter,
-      trim: true,
+      // It lets spaces stand around quotes, and slows every character down.
+      trim: text.includes('"'),
       on_record(record: string[], { lines }) {
         take(record);
         line = above + lines + 1;

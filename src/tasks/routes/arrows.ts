@@ -2,7 +2,7 @@
 import { at, inputErrorAt } from "../../core/errors.ts";
 import { eachFilledLine, quoted } from "../../io/text.ts";
 import { readArrowLine } from "./arrow-line.ts";
-import { withoutStays } from "./history.ts";
+import { type Path, withoutStays } from "./history.ts";
 import type { Trips } from "./visits.ts";
 
 interface Row {
@@ -17,7 +17,7 @@ const LABEL = /^[^:]*(?:\p{L}\d*:|: )\s*(\S.*)$/u;
 /** A first and a last place whose rest may be a label, or a part of its name. */
 const DOUBTFUL = [
   /^(?:.*, ?|.* [-–] |[[(].*[\])] )(\S.*)$/,
-  /^(.+?)(?:,.+| [-–] .+| ?[[(].*[\])]| [x×] ?\d+|: .+|\.)$/,
+  /^(.+?)(?:,.+| [-–] .+| ?[[(].*[\])]| [x×] ?\d+|: .+|#\D.*|\.)$/,
 ] as const;
 
 /** The names that cannot hold a label at this end, since they stand somewhere else in a trip. */
@@ -65,6 +65,21 @@ function settleEnds(
   }
 }
 
+/** A line with no arrow is one visit, perhaps with a label. Above the first trip it is a title. */
+function withLoneVisits(file: string, rows: readonly Row[]): Path[] {
+  const known = new Set(rows.flatMap(({ trip }) => (trip.length > 1 ? trip : [])));
+  const first = rows.findIndex(({ trip }) => known.has(at(trip, 0)));
+  return rows.flatMap(({ trip, line }, i): Path[] => {
+    const text = at(trip, 0);
+    if (known.has(text)) return [trip];
+    const parts = text.split(/[\s,;|>–—-]+/);
+    if (parts.length > 1 && parts.every((part) => known.has(part)))
+      throw inputErrorAt({ file, line }, "this trip has no arrows; write it like A -> B -> C");
+    const place = text.split(/[\t,;|:]/).find((cell) => known.has(cell.trim()));
+    return first < 0 || i < first ? [] : [[place?.trim() ?? text]];
+  });
+}
+
 export function readArrows(file: string, text: string): Trips {
   const rows: Row[] = [];
   const notices: string[] = [];
@@ -91,16 +106,5 @@ export function readArrows(file: string, text: string): Trips {
     }
   }
   settleEnds(file, rows, ignore);
-  const known = new Set(rows.flatMap(({ trip }) => (trip.length > 1 ? trip : [])));
-  for (const { trip, line } of rows) {
-    const parts = known.has(at(trip, 0)) ? [] : at(trip, 0).split(/[\s,;|>–—-]+/);
-    if (parts.length > 1 && parts.every((part) => known.has(part)))
-      throw inputErrorAt({ file, line }, "this trip has no arrows; write it like A -> B -> C");
-  }
-  // Above the first arrow, a line that no trip names is a title.
-  const first = rows.findIndex(({ trip }) => known.has(at(trip, 0)));
-  return {
-    trips: first < 0 ? [] : rows.slice(first).map(({ trip }) => withoutStays(trip)),
-    notices,
-  };
+  return { trips: withLoneVisits(file, rows).map(withoutStays), notices };
 }

@@ -36,7 +36,6 @@ const OPTIONS = { zone: "utc", locale: "en-US" };
 
 function numberIn(text: string): number[] | undefined {
   const plain = text.replace("−", "-").replace(/(?<=\d)['’ ](?=\d{3}\b)/g, "");
-  if (/^[+-]?\d+$/.test(plain)) return [Number(plain), Number(plain)];
   const readings = [
     /^[+-]?(\d+|[1-9]\d{0,2}(,\d{3})+)(\.\d+)?$/.test(plain) && plain.replaceAll(",", ""),
     /^[+-]?(\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?$/.test(plain) &&
@@ -102,6 +101,7 @@ export function timeReader(): (text: string) => Time {
     return { scale, readings: day.map((start) => start + clock) };
   };
   return (written) => {
+    if (/^-?\d+$/.test(written)) return { scale: "number", readings: [Number(written), Number(written)] };
     const text = written.length > LONGEST ? "" : written.replace(/\s+/g, " ");
     const readings = numberIn(text);
     const time = readings ? { scale: "number", readings } : dateIn(text.replace(WEEKDAY, ""));

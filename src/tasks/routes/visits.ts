@@ -18,7 +18,7 @@ const TRIP: Column = {
 };
 const USER: Column = { names: ["userID", "user", "nsid"], optional: true };
 const TIME: Column = {
-  names: ["startTime", "time", "timestamp", "dateTaken", "takenUnix", "datetime", "date"],
+  names: ["startTime", "time", "timestamp", "dateTaken", "takenUnix", "datetime"],
   advice: "; if the rows are in visit order, give --file-order",
 };
 const DOUBTS = {

@@ -124,7 +124,8 @@ test("a spreadsheet's map with some cells left blank is never read shifted", () 
         [read] = records(scratchFile("m.txt", cells.map((own) => own.join()).join("\n")));
       } catch (error) {
         expect(cells.flat()).toContain("");
-        return void expect(error).toBeInstanceOf(InputError);
+        expect(error).toBeInstanceOf(InputError);
+        return;
       }
       // Only a column that is blank in every row may go, as a margin.
       const kept = [0, 1, 2].filter((col) => cells.some((own) => own[col] !== ""));

@@ -83,6 +83,7 @@ test.each([
   ['"A -> B', ":1: a quote is not closed"],
   ["A -> C\nA -> B -> C (am)", ':2: "C (am)" may be a place, or "C" with a label'],
   ["A -> B -> C, am\nA -> C, pm", ':2: "C, pm" may be a place'],
+  ["A -> C\nA -> C#am", ':2: "C#am" may be a place'],
   ["1,2 -> 3\n2 -> 3", ':1: "1,2" may be a place'],
   ["A -> B -> C\nA, B, C", ":2: this trip has no arrows"],
 ])("%j is refused", async (text, message) => {
@@ -128,6 +129,11 @@ test.each([
 ])("%s is no time", (text) =>
   expect(() => timeReader()(text)).toThrow("expected a number in full"),
 );
+
+test("a line with one place is a visit to it, whatever its label", async () => {
+  const { trips } = await read("Title\nDay 1: A -> B\nDay 2: B\nC");
+  expect(trips).toEqual([["A", "B"], ["B"], ["C"]]);
+});
 
 const name = fc.constantFrom("A", "7", "Old Town", "Café", "St. Giles'", "x-ray");
 const trip = fc
