@@ -120,7 +120,11 @@ export function readTable(
 
   const take = (record: string[]): void => {
     if (record.every((cell) => FILLER.test(cell)) || isHeader(record)) return;
-    if (names.length > 0 && record.length > names.length && record.slice(names.length).some((cell) => cell.trim()))
+    if (
+      names.length > 0 &&
+      record.length > names.length &&
+      record.slice(names.length).some((cell) => cell.trim())
+    )
       throw new RangeError("has more values than the header; quote any that holds the separator");
     const values = columns.map(({ names: [name], optional }, i) => {
       const value = record[places[i] ?? -1]?.trim() ?? "";

@@ -101,7 +101,8 @@ export function timeReader(): (text: string) => Time {
     return { scale, readings: day.map((start) => start + clock) };
   };
   return (written) => {
-    if (/^-?\d+$/.test(written)) return { scale: "number", readings: [Number(written), Number(written)] };
+    if (/^-?\d+$/.test(written))
+      return { scale: "number", readings: [Number(written), Number(written)] };
     const text = written.length > LONGEST ? "" : written.replace(/\s+/g, " ");
     const readings = numberIn(text);
     const time = readings ? { scale: "number", readings } : dateIn(text.replace(WEEKDAY, ""));
