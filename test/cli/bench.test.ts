@@ -110,7 +110,14 @@ test("tuning keeps the fastest side open, tries nothing twice, and notes what fa
 });
 
 test("each baseline is tried with as many sequences and processes as SODA", async () => {
-  const machine = { cores: 8, threads: 1, onCpu: true, parallel: 16, steps: 48 };
+  const machine = {
+    cores: 8,
+    threads: 1,
+    onCpu: true,
+    parallel: 16,
+    steps: 48,
+    hasDraftModel: false,
+  };
   const triedOf = async (choices: any) => (await search(choices, () => 1)).tried;
   const layouts = async (choices: any) =>
     new Set((await triedOf(choices)).map(({ tuning: t }) => `${t.parallel} in ${t.processes}`));
@@ -164,5 +171,5 @@ test("figures match values worked by hand", () => {
 test("--tuning hands llama-server no flag that the benchmark does not tune", () => {
   const sides = { llamaServer: { tuning: { "log-file": "x" } } };
   const file = scratchFile("result.json", JSON.stringify({ sides }));
-  expect(() => readTunings(file)).toThrow(/result.json:1:\d+: unknown key log-file/);
+  expect(() => readTunings(file, false)).toThrow(/result.json:1:\d+: unknown key log-file/);
 });

@@ -40,19 +40,26 @@ export interface BenchResult extends About {
 
 /** Loads the model once as SODA would, to learn the device and the context that every side gets. */
 async function setStage(
-  { task, model, device, seed, maxSteps, maxTokens }: BenchSettings,
+  { task, model, draftModel, device, seed, maxSteps, maxTokens }: BenchSettings,
   signal: AbortSignal,
 ): Promise<{ stage: Stage; about: About; name: string; threads: number }> {
   if (model && isServer(model)) throw new InputError("--model: the benchmark needs a GGUF file");
-  const run = { task, settings: { model, device, seed, maxSteps, maxTokens } };
+  const run = { task, settings: { model, draftModel, device, seed, maxSteps, maxTokens } };
   const { settings, longestPrompt } = await prepareBenchRun(run);
   const name = settings.model ?? "";
   const file = await locateModel(name, { signal });
   const opened = await openModel(settings, longestPrompt, 1);
   await opened.close();
+  const draftFile = draftModel && (await locateModel(draftModel, { signal }));
   const { info, device: used } = opened;
   return {
-    stage: { run, file, device: used.type as Stage["device"], contextSize: info.contextSize ?? 0 },
+    stage: {
+      run,
+      file,
+      draftFile,
+      device: used.type as Stage["device"],
+      contextSize: info.contextSize ?? 0,
+    },
     about: { model: info, device: used, host: describeHost() },
     name,
     threads: used.threads,
@@ -67,7 +74,10 @@ export async function runBench(
   const { rounds, trials, tuningSteps: steps } = settings;
   const parallel = Math.max(2, Math.min(settings.parallel, trials));
   setMaxListeners(0, signal);
-  const given = settings.tuning === undefined ? undefined : readTunings(settings.tuning);
+  const given =
+    settings.tuning === undefined
+      ? undefined
+      : readTunings(settings.tuning, Boolean(settings.draftModel));
   const { stage, about, name, threads } = await setStage(settings, signal);
   const program = settings.buildServer
     ? await buildServer(signal, tell)
@@ -89,8 +99,15 @@ export async function runBench(
 
     const referee = resources.keep(await openReferee(stage, threads));
     const arena = new Arena(referee, { warming, timed, steps, parallel }, resources);
-    const onCpu = stage.device === "cpu";
-    const machine = { cores: availableParallelism(), threads, onCpu, parallel, steps };
+    const [onCpu, hasDraftModel] = [stage.device === "cpu", stage.draftFile !== undefined];
+    const machine = {
+      cores: availableParallelism(),
+      threads,
+      onCpu,
+      parallel,
+      steps,
+      hasDraftModel,
+    };
     await enterSides(arena, { stage, machine, program, referee, given }, signal, tell);
     for (const [round, scripts] of played.entries()) {
       const since = performance.now();

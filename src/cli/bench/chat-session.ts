@@ -1,10 +1,12 @@
 import {
   type ChatHistoryItem,
+  DraftSequenceTokenPredictor,
   InputLookupTokenPredictor,
   JinjaTemplateChatWrapper,
   LlamaChatSession,
   type LlamaContext,
   LlamaText,
+  type TokenPredictor,
 } from "node-llama-cpp";
 import type { Message } from "../../core/contracts.ts";
 import { at } from "../../core/errors.ts";
@@ -18,15 +20,22 @@ function historyItem({ role, content }: Message): ChatHistoryItem {
     : { type: role, text: content };
 }
 
+function predictorOf(
+  { lookup, drafted }: ContextTuning,
+  draftContext: LlamaContext | undefined,
+): TokenPredictor | undefined {
+  if (drafted && draftContext)
+    return new DraftSequenceTokenPredictor(draftContext.getSequence(), { maxTokens: drafted });
+  if (!lookup) return undefined;
+  return new InputLookupTokenPredictor({
+    patternLength: { min: 2 },
+    predictionLength: { max: lookup },
+  });
+}
+
 /** The session is kept, so that its cache is reused. */
-function sessionOn(context: LlamaContext, { lookup }: ContextTuning): Ask {
+function sessionOn(context: LlamaContext, tokenPredictor: TokenPredictor | undefined): Ask {
   const template = context.model.fileInfo.metadata.tokenizer.chat_template ?? "";
-  const tokenPredictor = lookup
-    ? new InputLookupTokenPredictor({
-        patternLength: { min: 2 },
-        predictionLength: { max: lookup },
-      })
-    : undefined;
   const session = new LlamaChatSession({
     contextSequence: context.getSequence(tokenPredictor && { tokenPredictor }),
     chatWrapper: new JinjaTemplateChatWrapper({ template }),
@@ -51,8 +60,8 @@ export const chatSessionSide = (
   tuning: ContextTuning,
   signal: AbortSignal,
 ): Promise<Side> =>
-  contextsSide(loaded, tuning, (context) =>
+  contextsSide(loaded, tuning, (context, draftContext) =>
     Array.from({ length: context.totalSequences }, () =>
-      askingLane(sessionOn(context, tuning), signal),
+      askingLane(sessionOn(context, predictorOf(tuning, draftContext)), signal),
     ),
   );

@@ -11,6 +11,7 @@ export interface Machine {
   readonly parallel: number;
   /** On how many steps each setting is timed. */
   readonly steps: number;
+  readonly hasDraftModel: boolean;
 }
 
 interface Spread {
@@ -68,6 +69,9 @@ const SERVER_DRAFTS: Partial<ServerTuning>[] = [
   })),
 ];
 
+/** The longest guesses that a draft model is tried with. */
+const draftLengths = ({ hasDraftModel }: Machine): number[] => (hasDraftModel ? [3, 8] : []);
+
 /** On fewer steps than this, noise hides what moves a step by a millisecond or two. */
 const FINE_STEPS = 8;
 
@@ -77,7 +81,13 @@ const fine = ({ steps }: Machine, positions: Partial<ServerTuning>[]): Partial<S
 
 export const serverKnobs = (machine: Machine): Knobs<ServerTuning> => ({
   layout: threadKnob(machine).map((threads) => ({ ...ALONE, ...threads })),
-  drafts: SERVER_DRAFTS,
+  drafts: [
+    ...SERVER_DRAFTS,
+    ...draftLengths(machine).map((most) => ({
+      "spec-type": "draft-simple" as const,
+      "spec-draft-n-max": most,
+    })),
+  ],
   attention: attentionKnob(machine).map((on) => ({ "flash-attn": on ? "on" : "off" })),
   cache: fine(machine, [{ "cache-ram": 0 }, { "cache-ram": 8192 }]),
   sampling: fine(machine, [{}, { "backend-sampling": true }]),
@@ -106,7 +116,12 @@ export const limitKnobs = (machine: Machine): Knobs<ContextTuning> => ({
 
 export const sessionKnobs = (machine: Machine): Knobs<ContextTuning> => ({
   ...limitKnobs(machine),
-  drafts: [{}, { lookup: 3 }, { lookup: 8 }],
+  drafts: [
+    {},
+    { lookup: 3 },
+    { lookup: 8 },
+    ...draftLengths(machine).map((drafted) => ({ drafted })),
+  ],
 });
 
 export function limitBatchKnobs(machine: Machine, alone: ContextTuning): Knobs<ContextTuning> {
@@ -123,11 +138,11 @@ export function limitBatchKnobs(machine: Machine, alone: ContextTuning): Knobs<C
 
 /** Starts from the best single session. */
 export function sessionsKnobs(machine: Machine, alone: ContextTuning): Knobs<ContextTuning> {
-  const { flashAttention, lookup } = alone;
+  const { flashAttention, lookup, drafted } = alone;
   return {
     rest: [{ flashAttention }],
     layout: [...shared(machine, alone), ...contextEach(machine), ...spread(machine)],
     parallel: parallelKnob(machine),
-    drafts: lookup ? [{ lookup }, {}] : [{}],
+    drafts: [{ ...(lookup && { lookup }), ...(drafted && { drafted }) }, {}],
   };
 }

@@ -75,6 +75,9 @@ export async function openReferee(stage: Omit<Stage, "run">, threads: number): P
         odds: next.map((token) => chanceOf(token) / at(chances, 0)[1]),
       };
     },
-    close: () => model.dispose(),
+    async close() {
+      await model.dispose();
+      await loaded.drafter?.dispose();
+    },
   };
 }

@@ -17,6 +17,8 @@ interface Answer {
 /** The shortest chain of samplers that is greedy. */
 const GREEDY = { temperature: 0, top_k: 1, samplers: ["top_k"] };
 
+const layersOn = (device: Stage["device"]): number => (device === "cpu" ? 0 : 999);
+
 /** `options` are flags without their dashes. One that is true takes no value. */
 export function startServerOn(
   program: string,
@@ -29,7 +31,7 @@ export function startServerOn(
     model: file,
     parallel: slots,
     "ctx-size": contextSize * slots,
-    "n-gpu-layers": device === "cpu" ? 0 : 999,
+    "n-gpu-layers": layersOn(device),
     "reasoning-format": "none",
     "swa-full": true,
     verbosity: 1,
@@ -51,8 +53,12 @@ export function serverSide(
   referee: Pick<Referee, "promptTokens">,
   signal: AbortSignal,
 ): Promise<Side> {
+  const drafter = flags["spec-type"] === "draft-simple" && {
+    "spec-draft-model": stage.draftFile,
+    "spec-draft-ngl": layersOn(stage.device),
+  };
   return joined({ parallel, processes }, async (slots) => {
-    const server = await startServerOn(program, stage, slots, flags);
+    const server = await startServerOn(program, stage, slots, { ...flags, ...drafter });
     const agent = new Agent({ keepAlive: true, timeout: 2000 });
     const post = async (path: string, body: object): Promise<Answer> => {
       const headers = { "content-type": "application/json" };

@@ -16,6 +16,10 @@ export const benchSettings = z
       value: "model",
       text: "a bundled name, a .gguf file or an hf: URI (default: the task's bundled model)",
     }),
+    draftModel: setting(text().optional(), {
+      value: "model",
+      text: "a smaller model that guesses tokens, for SODA and for any baseline that gains by it",
+    }),
     llamaServer: setting(text().optional(), {
       value: "path",
       text: "the server to compare with (default: llama-server, on the PATH)",

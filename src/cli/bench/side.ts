@@ -7,6 +7,7 @@ import type { BenchRun, Cue, Script } from "./script.ts";
 export interface Stage {
   readonly run: BenchRun;
   readonly file: string;
+  readonly draftFile?: string | undefined;
   readonly device: Exclude<Device["type"], "server">;
   /** For each episode in flight. */
   readonly contextSize: number;

@@ -58,7 +58,8 @@ export async function sodaSide(
   { parallel, threads, draft = true }: SodaTuning,
   signal: AbortSignal,
 ): Promise<Side> {
-  const prepared = await prepareBenchRun({ ...run, settings: { ...run.settings, threads, draft } });
+  const own = { ...run.settings, threads, ...(!draft && { draft, draftModel: undefined }) };
+  const prepared = await prepareBenchRun({ ...run, settings: own });
   const resources = new Resources();
   try {
     const { settings, longestPrompt } = prepared;

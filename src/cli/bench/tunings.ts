@@ -1,5 +1,6 @@
 /** Each side's settings, as a result stores them and `--tuning` reads them back. */
 import { z } from "zod";
+import { inputErrorAt } from "../../core/errors.ts";
 import { readDocument } from "../../io/document.ts";
 import { knownKeys, oneOf, parseFields, toggle, whole } from "../../io/fields.ts";
 
@@ -20,6 +21,8 @@ const contextTuning = z.strictObject({
   flashAttention: toggle(),
   /** The longest guess of node-llama-cpp's `InputLookupTokenPredictor`. */
   lookup: count.optional(),
+  /** The longest guess of a draft model. */
+  drafted: count.optional(),
 });
 
 /** All but the layout and the endpoint are llama-server's flags. */
@@ -31,7 +34,8 @@ const serverTuning = z.strictObject({
   "cache-ram": whole(0, 1_000_000),
   "backend-sampling": z.literal(true).optional(),
   "kv-unified": z.literal(true).optional(),
-  "spec-type": oneOf(["none", "ngram-simple", "ngram-mod"]),
+  "spec-type": oneOf(["none", "ngram-simple", "ngram-mod", "draft-simple"]),
+  "spec-draft-n-max": count.optional(),
   "spec-ngram-simple-size-n": count.optional(),
   "spec-ngram-simple-size-m": count.optional(),
   "spec-ngram-mod-n-match": count.optional(),
@@ -63,7 +67,12 @@ export type SideName = keyof StoredSides;
 
 const storedResult = z.object({ sides: storedSides });
 
-export function readTunings(file: string): StoredSides {
+export function readTunings(file: string, hasDraftModel: boolean): StoredSides {
   const document = readDocument(file, (path) => knownKeys(storedResult, path));
-  return parseFields(storedResult, document.data, document).sides;
+  const { sides } = parseFields(storedResult, document.data, document);
+  const needsOne = Object.values(sides).some(
+    ({ tuning }) => "drafted" in tuning || "spec-draft-n-max" in tuning,
+  );
+  if (needsOne && !hasDraftModel) throw inputErrorAt({ file }, "its settings need --draft-model");
+  return sides;
 }
