@@ -107,7 +107,11 @@ async function firstBatch(...sources: { name: string; argv?: string[]; weight?: 
   const { value } = await batchesOf({
     ...vocabularyOf(WORDS),
     sources: sources.map((source) => ({ weight: 1, ...source })),
-    ...{ seed: "0", shuffle: 8, rows: 20, rowTokens: 40, shareOpenings: false },
+    seed: "0",
+    shuffle: 8,
+    rows: 20,
+    rowTokens: 40,
+    shareOpenings: false,
   }).next();
   return spell(value.targets.filter((_, i) => value.weights[i]! > 0));
 }

@@ -89,7 +89,7 @@ class Step:
         if self.room == 0:
             sample = batch.packed[:, :2]
             tokens = Tokens.of(sample.to(self.machine.device))
-            bounds = bounds_of(tokens, tokens.ids.numel() + 1)
+            bounds = bounds_of(tokens, 2 * int(tokens.firsts().sum()) + 1)
             check_flash(tokens, bounds, self.student.qwen.config.head_dim)
         needed = batch.examples + batch.packed.size(1) + 1  # each row's unused end, and the end
         if needed > self.room:
