@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 import gguf
 import torch
@@ -24,7 +25,7 @@ def _from_run(run: Path, student: Student) -> None:
 
 
 def _check_shape(file: Path, reader: gguf.GGUFReader, student: Student) -> None:
-    config = student.qwen.config
+    config: Any = student.qwen.config
     for name, key, wanted in (
         ("layers", "block_count", config.num_hidden_layers),
         ("width", "embedding_length", config.hidden_size),

@@ -62,8 +62,8 @@ def _block(
     q = _rotated(_normed(own.q_norm, q), turn).to(v.dtype)
     k = _rotated(_normed(own.k_norm, k), turn).to(v.dtype)
     x = x + own.o_proj(attend(q, k, v.contiguous()).flatten(1))
-    fed: Tensor = layer.mlp(_normed(layer.post_attention_layernorm, x))
-    return x + fed
+    out: Tensor = x + layer.mlp(_normed(layer.post_attention_layernorm, x))
+    return out
 
 
 def _head(
