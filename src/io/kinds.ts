@@ -6,10 +6,11 @@ import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { extname } from "node:path";
 import { constants, gunzipSync } from "node:zlib";
-import { InputError, inputErrorAt } from "../core/errors.ts";
+import { InputError, inputErrorAt, messageOf } from "../core/errors.ts";
 import { filledLines, isGzip } from "./text.ts";
 
 const HEAD_BYTES = 16_384;
+const UNKNOWN = "binary, of no known kind";
 
 const key = (names: string): RegExp => new RegExp(`(?:^|[{,"] ?)(?:${names})"? ?:`, "im");
 
@@ -99,7 +100,7 @@ function binaryKind(head: Buffer, file: string): string | undefined {
   }
   if (/^(fffe|feff)/.test(start)) return "UTF-16 text, to be saved as UTF-8 first";
   if (!head.includes(0)) return undefined;
-  return isPolyglot(head, file) ? "a Polyglot opening book" : "not UTF-8 text";
+  return isPolyglot(head, file) ? "a Polyglot opening book" : UNKNOWN;
 }
 
 function headOf(file: string): Buffer {
@@ -140,6 +141,8 @@ export function readAs<T>(file: string, format: Format, read: () => T): T {
   } catch (error) {
     const isRefusal = error instanceof InputError && error.message.startsWith(`${file}:`);
     const kind = isRefusal ? foreignKind(file, format) : undefined;
+    // The reader's own cause, such as a size limit, then says more.
+    if (kind === UNKNOWN) throw new InputError(`${messageOf(error)}; expected ${format.expected}`);
     throw kind ? inputErrorAt({ file }, `is ${kind}; expected ${format.expected}`) : error;
   }
 }
