@@ -8,7 +8,7 @@ import { modelSettings } from "../llm/settings.ts";
 
 export const seedSetting = setting(whole(0, Number.MAX_SAFE_INTEGER).default(0), {
   value: "n",
-  text: "seed of the whole run",
+  text: "the seed of every random choice",
 });
 
 export const MAX_EPISODES = 10_000_000;
@@ -29,7 +29,7 @@ export const loopSettings = {
   }),
   retries: setting(whole(1, 20).default(2), {
     value: "n",
-    text: "further tries per step under the retry guard",
+    text: "how many more tries a step gets under the retry guard",
   }),
   prompts: setting(text().optional(), {
     value: "file",
@@ -42,22 +42,22 @@ export const loopSettings = {
   }),
   maxSteps: setting(whole(1, 1_000_000).optional(), {
     value: "n",
-    text: "step limit of an episode (default: the task's own)",
+    text: "the most steps in an episode (default: the task's own)",
   }),
   maxVisits: setting(whole(2, 1_000_000).default(3), {
     value: "n",
-    text: "reaching one state this often is a repeated loop",
+    text: "end an episode that reaches the same state this often",
   }),
   episodeTimeout: setting(decimal(0.001, 7 * DAY_S).default(DAY_S), {
     value: "seconds",
-    text: "time allowed for one episode",
+    text: "the time allowed for one episode",
   }),
 };
 
 export const commonSettings = {
   episodes: setting(whole(1, MAX_EPISODES).optional(), {
     value: "n",
-    text: "how many episodes to play (default: the task's own number)",
+    text: "how many episodes to play, as --trials or --games also says (default: the task's own number)",
   }),
   policy: setting(text().default("model"), {
     value: "name",
@@ -80,15 +80,15 @@ export const commonSettings = {
   }),
   stepTimeout: setting(decimal(0.001, DAY_S).default(600), {
     value: "seconds",
-    text: "time allowed for one decision",
+    text: "the time allowed for one decision",
   }),
   pluginTimeout: setting(decimal(0, DAY_S).default(10), {
     value: "seconds",
-    text: "time for which one call of a plug-in may block the process; 0 is no limit, and is faster",
+    text: "how long one call of a plug-in may block the process; 0 is no limit, and is faster",
   }),
   out: setting(text().optional(), {
     value: "folder",
-    text: "the run folder; never overwrites a run (default: a new one under runs/)",
+    text: "the run folder, which must not already hold a run (default: a new one under runs/)",
   }),
   queue: setting(queueUrl().optional(), {
     value: "url",
@@ -99,7 +99,7 @@ export const commonSettings = {
   }),
   watchPort: setting(whole(0, 65_535).default(0), {
     value: "n",
-    text: "that page's port; 0 takes a free one",
+    text: "the live page's port; 0 takes a free one",
   }),
   ...mqttSettings,
 };

@@ -6,7 +6,7 @@ import { expect } from "vitest";
 import { type Block, readPage } from "./pages.ts";
 
 /** The training guide needs Python as well, so the trainer's own tests follow it. */
-export const GUIDES = ["start", "compare", "tutorial", "physics", "real-arm", "rating"].map(
+export const GUIDES = ["start", "compare", "tutorial", "physics", "real-arm", "rating", "routes"].map(
   (name) => `docs/${name}.md`,
 );
 
