@@ -1,14 +1,21 @@
 /** Follows the manual's guides as a reader would: in an empty folder, from their text alone. */
 import { spawnSync } from "node:child_process";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, delimiter, join } from "node:path";
 import { expect } from "vitest";
+import { readLines } from "../support/files.ts";
 import { type Block, readPage } from "./pages.ts";
 
-/** The training guide needs Python as well, so the trainer's own tests follow it. */
-export const GUIDES = ["start", "compare", "tutorial", "physics", "real-arm", "rating", "routes"].map(
-  (name) => `docs/${name}.md`,
-);
+/** Training takes minutes, so test/install/training.ts runs a short form of that guide instead. */
+export const GUIDES = [
+  "start",
+  "compare",
+  "tutorial",
+  "physics",
+  "real-arm",
+  "rating",
+  "routes",
+].map((name) => `docs/${name}.md`);
 
 /** `...` stands for anything, spacing is free, and so are numbers in output that `varies`. */
 export function patternOf({ text, mark }: Pick<Block, "text" | "mark">) {
@@ -49,4 +56,10 @@ export function followGuides(project: string) {
     mkdirSync(folder);
     followGuide(page, folder, join(project, "node_modules/.bin"));
   }
+  const report = readFileSync(join(project, "tutorial/runs/compare/report.html"), "utf8");
+  expect(report).toContain("Blue is water");
+  // The README shows the first step of `npm start`, with which the first guide's run begins too.
+  const [{ prompt, reply }] = readLines(join(project, "start/runs/first"), "steps.jsonl");
+  const shown = readPage("README.md").blocks.filter(({ language }) => language === "text");
+  expect(shown.map(({ text }) => text)).toEqual([prompt.at(-1).content, reply]);
 }

@@ -85,9 +85,6 @@ test.each([
       if (!line.includes("policies.js")) expect(summary.successRate, line).toBe(1);
     }
     followGuides(project);
-    expect(readFileSync(join(project, "tutorial/runs/compare/report.html"), "utf8")).toContain(
-      "Blue is water",
-    );
     await checkTraining?.();
   },
 );

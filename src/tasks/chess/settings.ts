@@ -67,8 +67,14 @@ export const chessSettings = z
       value: "ms",
       text: "the engine's time per move",
     }),
-    skill: setting(whole(-1000, 1000).optional(), { value: "n", text: "weaken the engine by its Skill Level option" }),
-    elo: setting(whole(0, 10_000).optional(), { value: "n", text: "weaken the engine by its UCI_Elo option, in place of --skill" }),
+    skill: setting(whole(-1000, 1000).optional(), {
+      value: "n",
+      text: "weaken the engine by its Skill Level option",
+    }),
+    elo: setting(whole(0, 10_000).optional(), {
+      value: "n",
+      text: "weaken the engine by its UCI_Elo option, in place of --skill",
+    }),
     openings: setting(text().optional(), {
       value: "file",
       text: "a PGN or EPD book, which may be gzipped, or none for the starting position (default: seeded openings)",
@@ -91,7 +97,9 @@ export const chessSettings = z
       value: "n",
       text: "nodes per search for --centipawn-loss and --policy solver",
     }),
-    baseline: setting(toggle().default(true), { text: "do not play the same openings with a random mover afterwards" }),
+    baseline: setting(toggle().default(true), {
+      text: "do not play the same openings with a random mover afterwards",
+    }),
     robot: setting(text().optional(), {
       value: "file",
       text: "have an arm move the pieces: a robot file with a board, or ur5e-chess (default: none)",
