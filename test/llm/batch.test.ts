@@ -4,6 +4,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { BATCH_TOKENS, planBatch, sizeOf } from "../../src/llm/llama/batch.ts";
 import { Cache } from "../../src/llm/llama/cache.ts";
 import { ChatTemplate } from "../../src/llm/llama/chat-template.ts";
+import { warmUp } from "../../src/llm/llama/contexts.ts";
 import { Decoder } from "../../src/llm/llama/decoder.ts";
 import { startLlama } from "../../src/llm/llama/device.ts";
 import { recalling } from "../../src/llm/llama/draft/recall.ts";
@@ -36,7 +37,7 @@ async function open(sequences: number, pace: Pace) {
       seed: 0,
       signal,
     });
-  return { ask, batches: watchBatches(context) };
+  return { ask, decoder, batches: watchBatches(context) };
 }
 
 const QUESTIONS = ["Left?", "Right or up?", "Down, then?", "Which way now?"];
@@ -100,6 +101,14 @@ test("an idle sequence is bridged, so that a batch stays one pass, and its cache
   const inner = await ask(1, QUESTIONS[1]);
   expect(inner.tokens.cached).toBe(inner.tokens.prompt - 1);
   expect(texts([outer[0], inner, outer[1]])).toEqual(await alone(QUESTIONS.slice(0, 3)));
+});
+
+test("a GPU's warm-up meets every small batch, and leaves no trace in a reply", async () => {
+  const { ask, decoder, batches } = await open(2, PACES.gpu);
+  await warmUp(decoder, 16);
+  const small = Array.from({ length: 16 }, (_, i) => i + 1);
+  expect(batches.map(([{ tokens }]) => tokens.length)).toEqual([...small, 32]);
+  expect(texts([await ask(0, QUESTIONS[0])])).toEqual(await alone([QUESTIONS[0]]));
 });
 
 test("drafts are as long as the device and the batch make worthwhile", () => {

@@ -51,9 +51,9 @@ test("the advice for a GPU names the most that fits, and the CPU where that has 
   const advice = (leastContext: number, cpuRam: number, gpuVram = 4e9) =>
     shortfall({ sessions: 64, contextSize: 2000 }, leastContext, estimate, { cpuRam, gpuVram });
   expect(await advice(500, 16e9)).toMatch(
-    /12\.8 GB, and the GPU has room for 4\.0 GB\. It would fit with --parallel 20, or with --context-size 512, or with --device cpu\./,
+    /12\.8 GB, and the GPU has room for 4\.0 GB\. It would fit with --parallel 18, or with --context-size 512, or with --device cpu\./,
   );
-  expect(await advice(600, 8e9)).toMatch(/fit with --parallel 20\. A smaller quantisation/);
+  expect(await advice(600, 8e9)).toMatch(/fit with --parallel 18\. A smaller quantisation/);
   expect(await advice(500, 0, 13e9)).toBeUndefined();
 });
 

@@ -51,8 +51,11 @@ export async function createContexts(
     return bytesOf((kind) => all.length * most[kind]);
   };
   const shares = shareOut(plan);
+  const { cpuRam, gpuVram } = await freeMemory(model.llama);
+  // Weights are read from their file as they are needed, so even those too large for the RAM can run.
+  const free = { cpuRam: cpuRam - Math.min(model.size, cpuRam / 2), gpuVram };
   // node-llama-cpp's own check sees one context at a time, and tries it at its whole size.
-  const refusal = await shortfall(plan, leastContext, ofAll, await freeMemory(model.llama));
+  const refusal = await shortfall(plan, leastContext, ofAll, free);
   if (refusal) throw inputErrorAt({ file }, refusal);
   const contexts: LlamaContext[] = [];
   try {

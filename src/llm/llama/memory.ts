@@ -23,6 +23,8 @@ export const bytesOf = (of: (kind: keyof Bytes) => number): Bytes => ({
 
 /** llama.cpp rounds a context up to this. */
 const CONTEXT_STEP = 256;
+/** Advice stays clear of the limit, which moves as other programs run. */
+const ADVISED_SHARE = 0.9;
 
 export const contextOptions = (onCpu: boolean) =>
   ({
@@ -81,13 +83,14 @@ export async function shortfall(
 ): Promise<string | undefined> {
   const need = await estimate(demand);
   if (fitsIn(need, free)) return undefined;
+  const room = bytesOf((kind) => ADVISED_SHARE * free[kind]);
   const sessions = await largest(demand.sessions - 1, async (count) =>
-    fitsIn(await estimate({ ...demand, sessions: count }), free),
+    fitsIn(await estimate({ ...demand, sessions: count }), room),
   );
   // Each trial takes a while, and what is needed grows about as the context does.
   let { contextSize } = demand;
-  for (let last = need; contextSize >= leastContext && !fitsIn(last, free); ) {
-    const share = Math.min(...KINDS.map((kind) => (last[kind] > 0 ? free[kind] / last[kind] : 1)));
+  for (let last = need; contextSize >= leastContext && !fitsIn(last, room); ) {
+    const share = Math.min(...KINDS.map((kind) => (last[kind] > 0 ? room[kind] / last[kind] : 1)));
     contextSize = CONTEXT_STEP * Math.floor((Math.min(share, 0.9) * contextSize) / CONTEXT_STEP);
     if (contextSize >= leastContext) last = await estimate({ ...demand, contextSize });
   }
@@ -96,10 +99,10 @@ export async function shortfall(
   const fitting = [
     sessions > 0 && `--parallel ${sessions}`,
     contextSize >= leastContext && `--context-size ${contextSize}`,
-    isGpu && need.gpuVram + need.cpuRam <= free.cpuRam && "--device cpu",
+    isGpu && need.gpuVram + need.cpuRam <= room.cpuRam && "--device cpu",
   ].filter(Boolean);
   return (
-    `does not fit: a context of ${demand.contextSize} tokens for each of ${demand.sessions} episodes in flight ` +
+    `does not fit: --parallel ${demand.sessions} with a context of ${demand.contextSize} tokens ` +
     `takes ${gigabytes(need[kind])}, and ${isGpu ? "the GPU" : "this machine"} has room for ${gigabytes(free[kind])}. ` +
     (fitting.length > 0 ? `It would fit with ${fitting.join(", or with ")}. ` : "") +
     "A smaller quantisation, such as Q4_K_M, leaves more room"
