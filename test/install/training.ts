@@ -43,7 +43,7 @@ export async function startTraining(project: string) {
   };
   const running = promisify(execFile)("sh", ["-ec", SCRIPT], { cwd, env });
   return async () => {
-    await running;
+    expect((await running).stderr).toMatch(/^100%, step 120, loss /m);
     expect(readJson(cwd, "trained.json")).toMatchObject({ model: "my run/hanoi.gguf" });
     expect(readJson(cwd, "played.json").successRate).toBeGreaterThan(0.5);
     expect(readJson(cwd, "converted.json").bytes).toBeLessThan(readJson(cwd, "trained.json").bytes);
