@@ -148,9 +148,9 @@ export const chessDataSettings = z.strictObject({
     value: "file",
     text: "make examples from stored teacher games, with no engine",
   }),
-  slipShare: setting(decimal(0, 1).default(0.25), {
+  slipShare: setting(decimal(0, 1).default(0), {
     value: "share",
-    text: "share of replies that try an illegal move, turn it down and search for a legal one; more in check",
+    text: "share of replies that try an illegal move, turn it down and play the first legal one; more in check",
   }),
   ...dataSettings,
 });
