@@ -7,32 +7,35 @@ import { serverParams } from "./server/params.ts";
 export const modelSettings = {
   model: setting(text().optional(), {
     value: "model",
-    text: "a bundled name, a .gguf file, an hf: URI or a server's URL (default: the world's bundled model)",
+    text: "a bundled name, a .gguf file, an hf: URI or a server's URL (default: the task's bundled model)",
     input: true,
   }),
-  temperature: setting(decimal(0, 10).default(0), { value: "t", text: "0 is greedy" }),
+  temperature: setting(decimal(0, 10).default(0), {
+    value: "t",
+    text: "how randomly each token is chosen; 0 always takes the likeliest",
+  }),
   maxTokens: setting(whole(1, 131_072).default(2048), {
     value: "n",
-    text: "longest reply; one cut off here is truncated",
+    text: "the most tokens in a reply, thinking included; a longer one counts as truncated",
   }),
   reasoningBudget: setting(whole(0, 131_072).optional(), {
     value: "n",
-    text: "tokens of thinking before the model must answer (default: 3/4 of --max-tokens)",
+    text: "the most tokens that a model may think for before it must answer (default: 3/4 of --max-tokens)",
   }),
   contextSize: setting(whole(128, 1_048_576).optional(), {
     value: "n",
-    text: "tokens of context per episode (default: what the run needs)",
+    text: "how many tokens of context each episode gets (default: what the run needs)",
   }),
   device: setting(oneOf(["auto", "cpu", "gpu", "cuda", "vulkan", "metal"]).default("auto"), {
     value: "name",
-    text: "cpu, gpu, cuda, vulkan, metal, or auto: the CPU for a tiny model, else any GPU",
+    text: "where the model runs: cpu, gpu, cuda, vulkan, metal or auto (any GPU, unless the model is tiny)",
   }),
   threads: setting(whole(1, 512).optional(), {
     value: "n",
-    text: "CPU threads for the model (default: by its size)",
+    text: "how many CPU threads run the model (default: chosen by its size)",
   }),
   draft: setting(toggle().default(true), {
-    text: "never guess tokens from the prompt or earlier replies",
+    text: "do not speed replies up by guessing tokens for the model to check",
   }),
   draftModel: setting(text().optional(), {
     value: "model",
@@ -41,7 +44,7 @@ export const modelSettings = {
   }),
   modelCache: setting(text().optional(), {
     value: "folder",
-    text: "where hf: models are kept (default: $SODA_MODEL_CACHE, or ~/.cache/soda/models)",
+    text: "where models downloaded from Hugging Face are kept (default: $SODA_MODEL_CACHE, or ~/.cache/soda/models)",
     input: true,
   }),
   serverModel: setting(text().optional(), {
@@ -50,11 +53,11 @@ export const modelSettings = {
   }),
   serverTimeout: setting(decimal(0.05, 86_400).default(120), {
     value: "seconds",
-    text: "a server that is silent this long is asked again",
+    text: "how long a server may be silent before it is asked again",
   }),
   serverRetries: setting(whole(0, 20).default(3), {
     value: "n",
-    text: "further tries after a server fails",
+    text: "how many more times to ask a server after it fails",
   }),
   serverParam: setting(serverParams.optional(), {
     value: "key=value",

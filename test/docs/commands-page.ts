@@ -29,7 +29,9 @@ const GROUPS: Section[] = Object.entries({
 
 /** Each command that does something, by its full name. `soda run` only repeats the tasks' own. */
 export function commandsOf(parent: Command, words = parent.name()): [string, Command][] {
+  const visible = parent.createHelp().visibleCommands(parent);
   return parent.commands.flatMap((command): [string, Command][] => {
+    if (!visible.includes(command)) return [];
     const name = `${words} ${command.name()}`;
     const isGroup = command.commands.length > 0 && name !== "soda run";
     return isGroup ? commandsOf(command, name) : [[name, command]];

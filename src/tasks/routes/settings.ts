@@ -17,27 +17,32 @@ const pois = (most: number, help: string): z.ZodOptional<z.ZodArray<z.ZodString>
 export const routeSettings = z.strictObject({
   file: setting(text(), {
     value: "file",
-    text: "a table of visits, lines of A -> B -> C, or a maze run",
+    text: "past trips: a table of visits, lines of A -> B -> C, or a maze run's folder",
     input: true,
   }),
-  from: setting(text().optional(), { value: "poi", text: "the source, by id or name" }),
-  to: setting(text().optional(), { value: "poi", text: "the destination" }),
-  through: pois(8, "POIs to pass, in any order"),
-  avoid: pois(1000, "POIs to stay away from"),
+  from: setting(text().optional(), {
+    value: "poi",
+    text: "the place to start from, by id or name",
+  }),
+  to: setting(text().optional(), { value: "poi", text: "the place to end at, by id or name" }),
+  through: pois(8, "places that the path must pass, in any order"),
+  avoid: pois(1000, "places that the path must stay away from"),
   stops: setting(whole(2, 100).optional(), {
     value: "n",
-    text: "exactly this many POIs, both ends included",
+    text: "the exact number of places on the path, both ends included",
   }),
   objective: setting(oneOf(["popularity", "frequency"]).default("popularity"), {
     value: "name",
-    text: "popularity (summed visits) or frequency (most often walked)",
+    text: "which path is best: popularity (its places have most visits) or frequency (it was walked most)",
   }),
   pois: setting(text().optional(), {
     value: "file",
-    text: "a table of names and coordinates",
+    text: "a table of the places' names and coordinates",
     input: true,
   }),
-  fileOrder: setting(toggle().default(false), { text: "take a table's rows as in visit order" }),
+  fileOrder: setting(toggle().default(false), {
+    text: "take the visits in the order of the table's rows, so that no times are needed",
+  }),
   evaluate: setting(toggle().default(false), {
     text: "score the answers: leave out one trip at a time, and ask for a path between its ends",
   }),
@@ -50,7 +55,7 @@ export const routeSettings = z.strictObject({
     text: "with --evaluate: the most queries to ask",
   }),
   discovery: agent("finds paths in trips"),
-  ranking: agent("ranks POIs and edges"),
+  ranking: agent("ranks places and the steps between them"),
   synthesis: agent("builds new paths"),
   selection: agent("picks the answer"),
 });
@@ -72,12 +77,15 @@ export function pipelineOf(settings: RouteSettings): Pipeline {
 }
 
 export const tripDataSettings = z.strictObject({
-  pois: setting(whole(3, 100).default(20), { value: "n", text: "places in the network" }),
+  pois: setting(whole(3, 100).default(20), {
+    value: "n",
+    text: "how many places the network of roads has",
+  }),
   density: setting(decimal(0, 1).default(0.2), {
     value: "share",
-    text: "of all pairs that have a road",
+    text: "the share of all pairs of places that a road joins",
   }),
-  trips: setting(whole(1, 5_000_000).default(300), { value: "n", text: "how many" }),
+  trips: setting(whole(1, 5_000_000).default(300), { value: "n", text: "how many trips to write" }),
   seed: dataSettings.seed,
   out: dataSettings.out,
 });

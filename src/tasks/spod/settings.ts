@@ -15,13 +15,13 @@ export const spodSettings = z.strictObject({
     categoryList(SPOD_CATEGORIES, "; `soda control` runs the control tasks").optional(),
     {
       value: "names",
-      text: `some of ${SPOD_CATEGORIES.join(",")} (default: all)`,
+      text: `which tasks to score, from ${SPOD_CATEGORIES.join(",")} (default: all)`,
       many: true,
     },
   ),
   items: setting(whole(1, 100_000).default(100), {
     value: "n",
-    text: "questions or dialogues for each task",
+    text: "how many questions or dialogues to ask in each task",
   }),
 });
 
@@ -30,7 +30,7 @@ export type SpodSettings = z.output<typeof spodSettings> & CommonSettings;
 export const spodDataSettings = z.strictObject({
   tasks: setting(categoryList(CATEGORIES).optional(), {
     value: "names",
-    text: `some of ${CATEGORIES.join(",")} (default: all)`,
+    text: `which tasks to write examples of, from ${CATEGORIES.join(",")} (default: all)`,
     many: true,
   }),
   turns: setting(whole(1, DIALOGUE_TURNS).default(DIALOGUE_TURNS), {
@@ -43,6 +43,6 @@ export const spodDataSettings = z.strictObject({
   ...dataSettings,
   examples: setting(whole(1, 1e9).default(143_000), {
     value: "n",
-    text: "how many, shared evenly among the tasks",
+    text: "how many examples to write, shared evenly among the tasks",
   }),
 });
