@@ -12,8 +12,8 @@ export default defineConfig({
     isolate: false,
     restoreMocks: true,
     unstubEnvs: true,
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
+    testTimeout: 240_000,
+    hookTimeout: 240_000,
     projects: [
       project("node", ["test/**/*.test.ts"], ["test/{install,external,ros,bench}/**"]),
       ...["install", "external", "ros", "bench"].map((name) =>

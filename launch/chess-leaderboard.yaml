@@ -1,5 +1,5 @@
 # Chess ratings, unaided and constrained. Add your own models to the list.
 command: rate
 games: 60
-model: [soda-nano-chess]
+model: [soda-mini-chess]
 guard: [strict, constrained]

@@ -135,8 +135,7 @@ test("every flag that a sentence or a command names exists", () => {
 // Outside a project that has SODA, npx and npm would fetch a stranger's package of that name.
 test("no page has the reader fetch SODA by name", () => {
   const byName = /npx soda|npm (install|i|link)( -\S+)* soda\b(?!\S*\.tgz)/;
-  const manual = PAGES.filter((page) => !page.startsWith("models/"));
-  expect(manual.filter((page) => byName.test(readFileSync(join(ROOT, page), "utf8")))).toEqual([]);
+  expect(PAGES.filter((page) => byName.test(readFileSync(join(ROOT, page), "utf8")))).toEqual([]);
 });
 
 test.each(GUIDES)("%s shows the output of its first command that runs anywhere", (page) => {

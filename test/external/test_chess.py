@@ -83,7 +83,7 @@ def test_elo_is_checked_against_what_this_engine_announces():
 
 def test_python_chess_finds_the_bundled_model_and_it_takes_a_free_queen():
     with chess.engine.SimpleEngine.popen_uci([*SODA, "uci"], timeout=60) as engine:
-        assert "soda-nano-chess" in engine.id["name"]
+        assert "soda-mini-chess" in engine.id["name"]
         # lichess-bot's defaults. python-chess raises on an option that was not declared.
         engine.configure({"Move Overhead": 100, "Threads": 4, "Hash": 512})
         engine.configure({"SyzygyPath": "./syzygy/", "UCI_ShowWDL": True})

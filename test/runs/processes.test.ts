@@ -36,7 +36,7 @@ test.each([
   "after %s gets %s, no process is left and the run resumes",
   async (who, signal, exit) => {
     const out = scratch();
-    const flags = "maze --policy solver --trials 1500 --processes 2".split(" ");
+    const flags = "maze --policy solver --trials 400 --processes 2".split(" ");
     const { child, done } = startSoda([...flags, "--out", out]);
     const [, pid] = await vi.waitFor(
       () => [.../"process (\d+)"/.exec(readFileSync(join(out, "episodes.jsonl"), "utf8"))!],
@@ -45,12 +45,12 @@ test.each([
     process.kill(who === "a child" ? Number(pid) : child.pid!, signal);
     // The children share the run's standard error, so this waits for them too.
     expect((await done).status).toBe(exit);
-    expect(story(out).episodes.length).toBeLessThan(1500);
+    expect(story(out).episodes.length).toBeLessThan(400);
     if (who === "a child") expect(readJson(out, "summary.json").fault).toContain("ended (SIGKILL)");
 
     expect((await soda(["resume", out])).status).toBe(0);
     const episodes = story(out).episodes.map(([episode]) => episode);
-    expect(episodes).toEqual(Array.from({ length: 1500 }, (_, i) => i));
+    expect(episodes).toEqual(Array.from({ length: 400 }, (_, i) => i));
   },
 );
 

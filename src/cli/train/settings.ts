@@ -25,7 +25,7 @@ export const trainSettings = z.strictObject({
   }),
   steps: setting(whole(1, 1e9).optional(), {
     value: "n",
-    text: "optimizer steps (default: the recipe's)",
+    text: "how many batches to train on (default: the recipe's)",
   }),
   seed: setting(whole(0, 2 ** 32 - 1).optional(), {
     value: "n",

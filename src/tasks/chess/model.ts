@@ -3,7 +3,7 @@ import { boardOf, START_FEN } from "./rules/board.ts";
 import { describeBoard } from "./rules/prompt.ts";
 import type { ChessOptions } from "./rules/world.ts";
 
-export const BUNDLED_MODEL = "soda-nano-chess";
+export const BUNDLED_MODEL = "soda-mini-chess";
 
 const USUAL_MAX_PLIES = 600;
 const USUAL_MAX_LEGAL_MOVES = 120;

@@ -33,7 +33,7 @@ export const spodTask = defineTask<
   tables: spodTables,
   replay: () => spodReplay,
   data: {
-    description: "write SPOD examples with gold OODA chains as chat JSONL",
+    description: "write SPOD questions with worked answers as chat JSONL",
     settings: spodDataSettings,
     rows: async (settings: z.output<typeof spodDataSettings>) =>
       (await import("./data.ts")).spodRows(settings),

@@ -36,9 +36,9 @@ test("with no --model, the bundled one plays mostly legal moves, in four stages,
     maxTokens: 200,
     baseline: false,
   });
-  expect(summary).toMatchObject({ model: "soda-nano-chess", notices: [] });
+  expect(summary).toMatchObject({ model: "soda-mini-chess", notices: [] });
   expect(steps.length).toBeGreaterThan(20);
-  // Its card gives 98%, and another processor can flip a near-tied token.
+  // The manual gives over 98%, and another processor can flip a near-tied token.
   expect(summary.unaided.legalSteps.rate).toBeGreaterThan(0.88);
   for (const { prompt, reply, action } of steps.filter((step) => step.action)) {
     expect(prompt.at(-1).content).not.toContain("Legal moves");
