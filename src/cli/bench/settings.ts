@@ -41,7 +41,10 @@ export const benchSettings = z
       text: "replay only this many steps of each episode (default: all)",
     }),
     parallel: setting(whole(2, 256).default(16), { value: "n", text: "most episodes in flight" }),
-    maxTokens: setting(whole(1, 131_072).default(256), { value: "n", text: "the most tokens in a reply" }),
+    maxTokens: setting(whole(1, 131_072).default(256), {
+      value: "n",
+      text: "the most tokens in a reply",
+    }),
     tuningSteps: setting(whole(1, 10_000).default(48), {
       value: "n",
       text: "steps on which each setting is timed while a side is tuned",
