@@ -125,9 +125,10 @@ def test_ctrl_c_saves_the_step_that_it_falls_in(run, tmp_path, monkeypatch):
             signal.raise_signal(signal.SIGINT)
 
     monkeypatch.setattr(Log, "on_step_begin", interrupt)
+    handler = signal.getsignal(signal.SIGINT)
     assert run("sft") == 130
     assert (tmp_path / "out/checkpoint-2/trainer_state.json").is_file()
-    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    assert signal.getsignal(signal.SIGINT) is handler
 
 
 @pytest.mark.parametrize("tied", [True, False])
