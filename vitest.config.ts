@@ -2,14 +2,13 @@ import { defineConfig } from "vitest/config";
 
 const project = (name: string, include: string[], exclude: string[] = []) => ({
   extends: true as const,
-  test: { name, include, exclude },
+  // Loading the source again for each of its many files would take much of npm test's time.
+  test: { name, include, exclude, isolate: name !== "node" },
 });
 
 export default defineConfig({
   test: {
     setupFiles: ["test/support/setup.ts"],
-    // Loading the source again for each file would take a third of the suite's time.
-    isolate: false,
     restoreMocks: true,
     unstubEnvs: true,
     testTimeout: 240_000,
