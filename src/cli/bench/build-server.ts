@@ -1,13 +1,14 @@
 /** Compiles llama-server from the source that node-llama-cpp ships, onto the libraries in use. */
 import { execFile } from "node:child_process";
 import { copyFileSync, existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
-import { availableParallelism, homedir } from "node:os";
+import { availableParallelism } from "node:os";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { resolve } from "import-meta-resolve";
 import { Fault, InputError, messageOf } from "../../core/errors.ts";
 import { fingerprint } from "../../core/random.ts";
+import { cachePath } from "../../io/cache.ts";
 import { packagePath } from "../../io/package.ts";
 import { hashesOf, loadedLibraries } from "./builds.ts";
 
@@ -16,9 +17,8 @@ const MAX_JOBS = 4;
 
 /** Another device or release has other libraries, and so gets a server of its own. */
 function folderFor(libraries: readonly string[]): string {
-  const cache = process.env.XDG_CACHE_HOME || join(homedir(), ".cache");
   const name = fingerprint(Object.values(hashesOf(libraries))).slice(0, 16);
-  return join(cache, "soda", "llama-server", name);
+  return cachePath("llama-server", name);
 }
 
 /** Gives the program's path. llama.cpp must be started. An interrupted compile goes on where it was. */

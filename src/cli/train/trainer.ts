@@ -1,9 +1,9 @@
 /** Runs the Python trainer from the package's own source, and turns its failures into SODA's. */
 
 import { readFileSync } from "node:fs";
-import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { at, Fault, InputError } from "../../core/errors.ts";
+import { cachePath } from "../../io/cache.ts";
 import { packagePath } from "../../io/package.ts";
 import type { Registry } from "../../runs/plugins/registry.ts";
 import { TerminalOperator } from "../operator.ts";
@@ -46,9 +46,8 @@ function packagesFrom(group: Group): Packages[] {
   return all.slice(all.findIndex(({ name }) => name === group));
 }
 
-function cacheFolder({ SODA_TRAINER_CACHE, XDG_CACHE_HOME } = process.env): string {
-  const usual = join(XDG_CACHE_HOME || join(homedir(), ".cache"), "soda", "trainer");
-  return resolve(SODA_TRAINER_CACHE || usual);
+function cacheFolder(): string {
+  return resolve(process.env.SODA_TRAINER_CACHE || cachePath("trainer"));
 }
 
 async function askToDownload(signal: AbortSignal): Promise<void> {

@@ -1,7 +1,6 @@
-import { homedir } from "node:os";
-import { join } from "node:path";
 import { resolveModelFile } from "node-llama-cpp";
 import { inputErrorAt, messageOf } from "../../core/errors.ts";
+import { cachePath } from "../../io/cache.ts";
 
 export interface DownloadOptions {
   readonly modelCache?: string | undefined;
@@ -9,8 +8,8 @@ export interface DownloadOptions {
   readonly onDownload?: ((doneBytes: number, totalBytes: number) => void) | undefined;
 }
 
-function defaultCache({ SODA_MODEL_CACHE, XDG_CACHE_HOME } = process.env): string {
-  return SODA_MODEL_CACHE || join(XDG_CACHE_HOME || join(homedir(), ".cache"), "soda", "models");
+function defaultCache(): string {
+  return process.env.SODA_MODEL_CACHE || cachePath("models");
 }
 
 /** The cached file for an `hf:` URI. Only a file that is not there yet touches the network. */
