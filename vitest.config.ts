@@ -1,9 +1,19 @@
 import { defineConfig } from "vitest/config";
 
-const project = (name: string, include: string[], exclude: string[] = []) => ({
+const SUITES = ["install", "external", "ros", "bench"];
+const SLOW = "test/**/*.slow.test.ts";
+
+const needsOnlyNode = (name: string, include: string, exclude: string[] = []) => ({
   extends: true as const,
-  // Loading the source again for each of its many files would take much of npm test's time.
-  test: { name, include, exclude, isolate: name !== "node" },
+  test: {
+    name,
+    include: [include],
+    exclude: [`test/{${SUITES.join()}}/**`, ...exclude],
+    // Loading the source again for each of its many files would take much of the time.
+    isolate: false,
+    // These reach no other host, and extra certificates slow the start of every process.
+    env: { NODE_EXTRA_CA_CERTS: "" },
+  },
 });
 
 export default defineConfig({
@@ -13,11 +23,14 @@ export default defineConfig({
     unstubEnvs: true,
     testTimeout: 240_000,
     hookTimeout: 240_000,
+    expect: { poll: { timeout: 30_000 } },
     projects: [
-      project("node", ["test/**/*.test.ts"], ["test/{install,external,ros,bench}/**"]),
-      ...["install", "external", "ros", "bench"].map((name) =>
-        project(name, [`test/${name}/*.test.ts`]),
-      ),
+      needsOnlyNode("node", "test/**/*.test.ts", [SLOW]),
+      needsOnlyNode("slow", SLOW),
+      ...SUITES.map((name) => ({
+        extends: true as const,
+        test: { name, include: [`test/${name}/*.test.ts`] },
+      })),
     ],
   },
 });

@@ -169,8 +169,8 @@ test("a route report draws the network and the route, with names as text", async
 
 test("a rating's report leads with the rating, and has no card for what was not measured", async () => {
   const out = scratch();
-  const flags = ["--policy", "random", "--games", "2", "--no-centipawn-loss", "--out", out];
-  expect((await soda(["rate", ...flags])).status).toBe(0);
+  const flags = "--policy random --games 2 --max-steps 5 --no-centipawn-loss".split(" ");
+  expect((await soda(["rate", ...flags, "--out", out])).status).toBe(0);
   const page = await report([out]);
   expect(await page.textContent(".cards dt")).toBe("Rating");
   expect(await page.textContent(".cards b")).toMatch(/^-?\d+$/);

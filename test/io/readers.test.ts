@@ -19,6 +19,7 @@ import { readSpace } from "../../src/tasks/space/files.ts";
 import { openingsIn } from "../support/books.ts";
 import { BUILT_INS } from "../support/commands.ts";
 import { ROOT, scratchFile } from "../support/files.ts";
+import { expectLinear } from "../support/growth.ts";
 
 const bundled = (name: string) => readFileSync(join(ROOT, name), "utf8");
 const FEN = "6k1/5ppp/8/8/8/8/8/RR4K1 b - - 0 1";
@@ -127,15 +128,12 @@ test.each(KINDS)(
   async (_, name, text, read) => {
     // The YAML library makes an error of each stray quote, which is linear but slow.
     for (const filler of [" ", "\n", "-", ...(name.endsWith(".yaml") ? [] : ['"'])]) {
-      const middle = text.indexOf(" ") + 1;
-      const run = filler.repeat(filler === "\n" ? RUN / 3 : RUN);
-      const file = scratchFile(
-        name,
-        filler === "\n" ? run + text : text.slice(0, middle) + run + text.slice(middle),
-      );
-      const before = process.cpuUsage();
-      await outcomeOf(() => read(file));
-      expect(process.cpuUsage(before).user, JSON.stringify(filler)).toBeLessThan(1e6);
+      const middle = filler === "\n" ? 0 : text.indexOf(" ") + 1;
+      await expectLinear(filler === "\n" ? RUN / 3 : RUN, (length) => {
+        const filled = text.slice(0, middle) + filler.repeat(length) + text.slice(middle);
+        const file = scratchFile(name, filled);
+        return () => outcomeOf(() => read(file));
+      });
     }
   },
 );

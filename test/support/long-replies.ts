@@ -11,11 +11,6 @@ export const UNITS = [
   "I could play d2d4, but it loses. So I'll play b1c3 or move(0,1).\n",
 ].flatMap((units) => units.split("|"));
 
-/** The CPU time of reading a reply of so many characters, which ends by naming actions. */
-export function readingMs(read: (reply: string) => unknown, unit: string, length: number) {
-  const reply = `Act: ${unit.repeat(length / unit.length)} b1c3 move(0,1) B 1:N, 2:S take one`;
-  const since = process.cpuUsage();
-  read(reply);
-  const { user, system } = process.cpuUsage(since);
-  return (user + system) / 1000;
-}
+/** A reply of so many characters, which ends by naming actions. */
+export const longReply = (unit: string, length: number) =>
+  `Act: ${unit.repeat(length / unit.length)} b1c3 move(0,1) B 1:N, 2:S take one`;

@@ -1,14 +1,14 @@
 import { expect, test } from "vitest";
-import { READERS, readingMs, UNITS } from "../../support/long-replies.ts";
+import { expectLinear } from "../../support/growth.ts";
+import { longReply, READERS, UNITS } from "../../support/long-replies.ts";
 
-// One pass takes some tens of milliseconds. A pass for each character would take seconds.
 test.each(UNITS)("%j over and over is read in linear time", (unit) =>
-  expect(readingMs(READERS.chess, unit, 30_000)).toBeLessThan(800),
+  expectLinear(30_000, (length) => () => READERS.chess(longReply(unit, length))),
 );
 
 test("a reply of 500 kB is read to its end", () => {
-  const musing = "I could play d2d4, but the bishop on c5 would take it.\n".repeat(9100);
-  const since = process.cpuUsage();
-  expect(READERS.chess(`${musing}Act: ♘c3`)).toBe("b1c3");
-  expect(process.cpuUsage(since).user).toBeLessThan(10e6);
+  const musing = "I could play d2d4, but the bishop on c5 would take it.\n";
+  return expectLinear(500_000, (length) => () => {
+    expect(READERS.chess(`${musing.repeat(length / musing.length)}Act: ♘c3`)).toBe("b1c3");
+  });
 });

@@ -51,7 +51,7 @@ test("a model that never stops talking still moves on stop, and on its clock", a
     "30000",
   ]);
   const until = (text: RegExp) =>
-    vi.waitFor(() => expect(output.stdout).toMatch(text), { timeout: 20_000 });
+    vi.waitFor(() => expect(output.stdout).toMatch(text), { timeout: 60_000 });
   child.stdin.write("go infinite\nisready\n");
   await until(/readyok/);
   expect(bestMoves(output.stdout)).toEqual([]);

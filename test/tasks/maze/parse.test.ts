@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { mazeWorld } from "../../../src/tasks/maze/rules/world.ts";
+import { expectLinear } from "../../support/growth.ts";
 import { SAMPLE } from "../../support/maze.ts";
 
 function read(reply: string) {
@@ -97,10 +98,7 @@ test("whatever the thinking says, it changes nothing", () => {
 });
 
 test.each([" ", "move ", "move(1,", "*", "Act:", "\n", "1. ", "not ", "<think>"])(
-  "a reply of %j over and over is read quickly",
-  (piece) => {
-    const since = performance.now();
-    expect(read(piece.repeat(50_000))).toBe("no_action");
-    expect(performance.now() - since).toBeLessThan(3000);
-  },
+  "a reply of %j over and over is read in linear time",
+  (piece) =>
+    expectLinear(50_000, (count) => () => expect(read(piece.repeat(count))).toBe("no_action")),
 );

@@ -21,6 +21,7 @@ import {
 } from "../../../src/tasks/spod/rules/names.ts";
 import { parseChoice } from "../../../src/tasks/spod/rules/parse.ts";
 import { flawIn, teachItem } from "../../../src/tasks/spod/rules/teacher.ts";
+import { expectLinear } from "../../support/growth.ts";
 
 const near = (values: number[], digits = 2) => values.map((value) => expect.closeTo(value, digits));
 const draw = (task: SpodCategory, i: number, turns?: number) =>
@@ -160,7 +161,8 @@ test("any text gives a letter or a refusal, and long text does so quickly", () =
       return rejection ? action === undefined : LETTERS.includes(action);
     }),
   );
-  const since = process.cpuUsage();
-  for (const unit of ["A ", "A\n", " ", "answer is A "]) parseChoice(unit.repeat(20_000), OPTIONS);
-  expect(process.cpuUsage(since).user).toBeLessThan(3e6);
 });
+
+test.each(["A ", "A\n", " ", "answer is A "])("%j over and over is read in linear time", (unit) =>
+  expectLinear(20_000, (count) => () => parseChoice(unit.repeat(count), OPTIONS)),
+);
