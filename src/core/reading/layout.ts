@@ -1,4 +1,5 @@
 /** Cuts a plain reply into passages, and tells by their headings what each one is for. */
+import { matchesIn } from "./matches.ts";
 
 export interface Passage {
   /**
@@ -51,7 +52,7 @@ function piecesOf(line: string, after: Passage["after"]): Piece[] {
   const skipped = opening?.[0].length ?? 0;
   const isStage = opening?.groups?.stage !== undefined;
   const body = isStage ? rest.slice(skipped).replace(RUN_ON, ". ") : rest.slice(skipped);
-  const inline = [...body.matchAll(INLINE)];
+  const inline = matchesIn(body, INLINE);
   return [opening, ...inline].map((match, i): Piece => {
     const { stage, label, qualifier } = match?.groups ?? {};
     const heading = match ? (stage ?? label ?? "answer").toLowerCase() : undefined;

@@ -1,7 +1,9 @@
 /** Reads a reply in a task whose actions are plain text. */
+
 import type { Answer } from "../contracts.ts";
 import { colours } from "./cues.ts";
 import { isAnswer } from "./layout.ts";
+import { matchesIn } from "./matches.ts";
 import type { Mention } from "./mentions.ts";
 import { plainText } from "./plain.ts";
 import { NO_ACTION, plainPassages, readAnswer } from "./reply.ts";
@@ -10,7 +12,7 @@ import { withoutThinking } from "./thinking.ts";
 const MAX_WRITTEN = 200;
 const TOKEN = /[\p{L}\p{M}]+|\p{N}+|[^\s_]|(?<!\p{L})_|_(?!\p{L})/gu;
 
-const tokensOf = (text: string): RegExpExecArray[] => [...text.matchAll(TOKEN)];
+const tokensOf = (text: string): RegExpExecArray[] => matchesIn(text, TOKEN);
 
 /** The spellings, token by token, so that the time to read does not grow with their number. */
 interface Branch {

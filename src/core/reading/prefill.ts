@@ -1,5 +1,7 @@
 /** The start of a reply that the constrained guard hands back to the model. */
+
 import { LABEL } from "./layout.ts";
+import { matchesIn } from "./matches.ts";
 import { closingOf, speechOf } from "./thinking.ts";
 
 const DRESS = "[ \\t*_`\"'\\]]{0,8}";
@@ -14,7 +16,7 @@ const WRITTEN_LABEL = new RegExp(
 export function reasoningOf(reply: string): string {
   const { start, end, unclosed } = speechOf(reply);
   if (unclosed) return `${reply}${closingOf(unclosed)}Act:`;
-  const label = [...reply.slice(start, end).matchAll(WRITTEN_LABEL)].at(-1);
+  const label = matchesIn(reply.slice(start, end), WRITTEN_LABEL).at(-1);
   const kept = reply.slice(0, label && start + label.index).trimEnd();
   return kept === "" ? "Act:" : `${kept}\nAct:`;
 }

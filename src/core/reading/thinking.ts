@@ -136,8 +136,8 @@ export function speechOf(reply: string): Speech {
     if (reply.slice(start, end).replace(WRAPPER, "").trim() || spoken.start === spoken.end)
       spoken = { start, end };
   };
-  const markers = new RegExp(MARKER);
-  for (let marker; (marker = markers.exec(reply)); start = markers.lastIndex) {
+  MARKER.lastIndex = 0;
+  for (let marker; (marker = MARKER.exec(reply)); start = MARKER.lastIndex) {
     const opened = THINKING_FORMATS[marker.indexOf(marker[0], 1) - 1];
     if (!opened) {
       spoken = { start: 0, end: 0 };
@@ -145,9 +145,9 @@ export function speechOf(reply: string): Speech {
     }
     speakUntil(marker.index);
     const closing = new RegExp(opened.closes, "gi");
-    closing.lastIndex = markers.lastIndex;
+    closing.lastIndex = MARKER.lastIndex;
     if (!closing.test(reply)) return { ...spoken, unclosed: opened };
-    markers.lastIndex = closing.lastIndex;
+    MARKER.lastIndex = closing.lastIndex;
   }
   speakUntil(reply.length);
   return { ...spoken, unclosed: undefined };

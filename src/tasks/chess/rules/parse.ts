@@ -2,7 +2,9 @@
  * Finds moves in what models write. The result is text: UCI where the move can be told, else the
  * SAN as written, for the judge to explain. It is never handed to chess.js.
  */
+
 import type { Answer } from "../../../core/contracts.ts";
+import { matchesIn } from "../../../core/reading/matches.ts";
 import type { Mention } from "../../../core/reading/mentions.ts";
 import { readAnswer } from "../../../core/reading/reply.ts";
 import { kindOf, sideOf, squareOf } from "./board.ts";
@@ -119,7 +121,7 @@ function readMatch(
 function movesIn(line: string, game: Game): Mention<string>[] {
   const pieces = line.replace(MOVE, "").match(/\b(?:king|queen|rook|bishop|knight|[KQRBN]\b)/gi);
   const named = [...new Set(pieces?.map(letterOf))];
-  return [...line.matchAll(MOVE)].flatMap((match) => {
+  return matchesIn(line, MOVE).flatMap((match) => {
     const reading = readMatch(match, game, named);
     const span = { start: match.index, end: match.index + match[0].length };
     return reading ? { ...reading, ...span, key: reading.action ?? match[0] } : [];

@@ -1,5 +1,6 @@
 import type { Answer } from "../../../core/contracts.ts";
 import { colours } from "../../../core/reading/cues.ts";
+import { matchesIn } from "../../../core/reading/matches.ts";
 import type { Mention } from "../../../core/reading/mentions.ts";
 import { readAnswer } from "../../../core/reading/reply.ts";
 import { AGENT_COUNT, MOVES, type Move, type Moves } from "./rules.ts";
@@ -24,7 +25,7 @@ function moveOf(text: string): Move {
 
 /** Only a direction in capitals is more than an everyday word. */
 function loneMoves(line: string): Mention<Moves>[] {
-  return [...line.matchAll(LONE)].map(({ 0: whole, 1: name = "", index: start }) => {
+  return matchesIn(line, LONE).map(({ 0: whole, 1: name = "", index: start }) => {
     const move = moveOf(name);
     const isWeak = name !== move || move === "WAIT";
     return { action: [move], key: move, start, end: start + whole.length, isWeak };
@@ -36,7 +37,7 @@ function joined(text: string): string {
   let [plain, end] = ["", 0];
   let previous: Move | undefined;
   const named = new Set<number>();
-  for (const { 0: whole, 1: agent, 2: name = "", index } of text.matchAll(NUMBERED)) {
+  for (const { 0: whole, 1: agent, 2: name = "", index } of matchesIn(text, NUMBERED)) {
     const gap = text.slice(end, index);
     const between = previous && BETWEEN.exec(gap);
     const comment = between?.groups?.comment ?? "";
@@ -56,7 +57,7 @@ function joined(text: string): string {
 
 /** An action is empty unless each agent has one move in it. */
 function jointMoves(line: string, agents: number): Mention<Moves>[] {
-  return [...line.matchAll(JOINT)].map(({ 0: whole, index: start }) => {
+  return matchesIn(line, JOINT).map(({ 0: whole, index: start }) => {
     const pairs = whole.split(", ").map((pair) => pair.split(":"));
     pairs.sort(([a], [b]) => Number(a) - Number(b));
     const isWhole =

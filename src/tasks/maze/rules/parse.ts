@@ -1,4 +1,5 @@
 import type { Answer } from "../../../core/contracts.ts";
+import { matchesIn } from "../../../core/reading/matches.ts";
 import type { Mention } from "../../../core/reading/mentions.ts";
 import { readAnswer } from "../../../core/reading/reply.ts";
 import { type Cell, sameCell } from "./grid.ts";
@@ -31,7 +32,7 @@ function cellIn(text: string): Cell | undefined {
 }
 
 function mentionsIn(line: string, arm: Cell): Mention<MazeAction>[] {
-  return [...line.matchAll(ACTION)].flatMap((match): Mention<MazeAction>[] => {
+  return matchesIn(line, ACTION).flatMap((match): Mention<MazeAction>[] => {
     const { move, pick, from, first, second, more, garbled, blocked } = match.groups ?? {};
     const kind = move || blocked ? "move" : pick ? "pick" : "drop";
     const span = { start: match.index, end: match.index + match[0].length };
