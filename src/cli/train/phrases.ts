@@ -1,6 +1,7 @@
 /** Finds the fixed phrases in a task's examples. As single tokens, they leave a model only what varies. */
 
 import type { Message } from "../../core/contracts.ts";
+import { anyText } from "../../core/patterns.ts";
 
 /** A run of words, or one letter or digit with the space before it. */
 const PHRASE = /(?: ?\p{L}{2,}(?![\p{L}\d]))+[.,:]?| [\p{L}\d](?![\p{L}\d])/gu;
@@ -39,9 +40,7 @@ export function phrasesOf(chats: readonly Chat[]): string[] {
 
 /** The tokens in the longest chat, where each of `words` is one and so is every other byte. */
 export function longestChat(chats: readonly Chat[], words: readonly string[]): number {
-  const longestFirst = words.toSorted((a, b) => b.length - a.length);
-  const escaped = longestFirst.map((word) => word.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&"));
-  const word = new RegExp(escaped.join("|") || "[^]", "g");
+  const word = anyText(words.toSorted((a, b) => b.length - a.length));
   const tokensOf = ({ content }: Message): number =>
     Buffer.byteLength(content.replace(word, "w")) + TOKENS_PER_MESSAGE;
   return Math.max(...chats.map((chat) => chat.reduce((sum, one) => sum + tokensOf(one), 0)));

@@ -1,5 +1,5 @@
 /** Cuts a plain reply into passages, and tells by their headings what each one is for. */
-import { matchesIn } from "./matches.ts";
+import { matchesIn } from "../patterns.ts";
 
 export interface Passage {
   /**

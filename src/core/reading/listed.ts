@@ -1,9 +1,9 @@
 /** Reads a reply in a task whose actions are plain text. */
 
 import type { Answer } from "../contracts.ts";
+import { matchesIn } from "../patterns.ts";
 import { colours } from "./cues.ts";
 import { isAnswer } from "./layout.ts";
-import { matchesIn } from "./matches.ts";
 import type { Mention } from "./mentions.ts";
 import { plainText } from "./plain.ts";
 import { NO_ACTION, plainPassages, readAnswer } from "./reply.ts";

@@ -1,7 +1,7 @@
 /** The start of a reply that the constrained guard hands back to the model. */
 
+import { matchesIn } from "../patterns.ts";
 import { LABEL } from "./layout.ts";
-import { matchesIn } from "./matches.ts";
 import { closingOf, speechOf } from "./thinking.ts";
 
 const DRESS = "[ \\t*_`\"'\\]]{0,8}";

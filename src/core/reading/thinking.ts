@@ -2,6 +2,7 @@
  * Tells a model's thinking from what it says. The formats are those of llama.cpp's
  * `common/chat.cpp` and `models/templates`, and a few more that models are trained or asked to use.
  */
+import { literal } from "../patterns.ts";
 
 export interface ThinkingFormat {
   readonly family: string;
@@ -19,8 +20,6 @@ export interface ThinkingFormat {
   readonly opens: RegExp;
   readonly closes: RegExp;
 }
-
-const literal = (text: string): string => text.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&");
 
 function format(
   family: string,

@@ -1,11 +1,11 @@
+import { literal } from "../patterns.ts";
 import type { Word } from "./example.ts";
 
 const NUMBER = " ?\\(?-?\\d+(?:\\.\\d+)?";
 
 function patternOf(text: string): string {
-  const literal = text.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&");
-  if (/\d$/.test(text)) return `${literal}(?!\\.?\\d)`;
-  return /[a-z]$/i.test(text) ? `${literal}(?![a-zA-Z])` : literal;
+  if (/\d$/.test(text)) return `${literal(text)}(?!\\.?\\d)`;
+  return /[a-z]$/i.test(text) ? `${literal(text)}(?![a-zA-Z])` : literal(text);
 }
 
 /** `values`, then every phrase that stands between values and numbers in `texts`. Each once. */

@@ -1,6 +1,7 @@
 import type { LlamaModel, Token } from "node-llama-cpp";
 import type { Message } from "../../core/contracts.ts";
 import { inputErrorAt, messageOf } from "../../core/errors.ts";
+import { anyText } from "../../core/patterns.ts";
 import {
   closingOf,
   THINKING_FORMATS,
@@ -25,11 +26,6 @@ function controlTokensOf(model: LlamaModel): Map<string, Token> {
       found.set(text, id as Token);
   });
   return found;
-}
-
-function patternOf(texts: readonly string[]): RegExp {
-  const escaped = texts.map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-  return new RegExp(escaped.join("|") || "(?!)", "g");
 }
 
 /** A reply that spells out a control token must not end a turn when it is sent back. */
@@ -74,8 +70,8 @@ export class ChatTemplate {
       thinkingFormatOf(source) ?? THINKING_FORMATS.find(({ open }) => control.has(open));
     const markers = format ? format.open + closingOf(format) : "";
     this.format = format;
-    this.#controlTokens = patternOf([...control.keys()]);
-    this.#turnTokens = patternOf(
+    this.#controlTokens = anyText([...control.keys()]);
+    this.#turnTokens = anyText(
       [...control].flatMap(([text, id]) =>
         markers.includes(text) && !this.endsReply(id) ? [] : text,
       ),

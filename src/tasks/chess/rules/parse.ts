@@ -4,7 +4,7 @@
  */
 
 import type { Answer } from "../../../core/contracts.ts";
-import { matchesIn } from "../../../core/reading/matches.ts";
+import { matchesIn } from "../../../core/patterns.ts";
 import type { Mention } from "../../../core/reading/mentions.ts";
 import { readAnswer } from "../../../core/reading/reply.ts";
 import { kindOf, sideOf, squareOf } from "./board.ts";

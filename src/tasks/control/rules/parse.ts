@@ -1,6 +1,6 @@
 import type { Answer } from "../../../core/contracts.ts";
+import { matchesIn } from "../../../core/patterns.ts";
 import { colours } from "../../../core/reading/cues.ts";
-import { matchesIn } from "../../../core/reading/matches.ts";
 import type { Mention } from "../../../core/reading/mentions.ts";
 import { readAnswer } from "../../../core/reading/reply.ts";
 import { AGENT_COUNT, MOVES, type Move, type Moves } from "./rules.ts";

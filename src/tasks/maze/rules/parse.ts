@@ -1,5 +1,5 @@
 import type { Answer } from "../../../core/contracts.ts";
-import { matchesIn } from "../../../core/reading/matches.ts";
+import { matchesIn } from "../../../core/patterns.ts";
 import type { Mention } from "../../../core/reading/mentions.ts";
 import { readAnswer } from "../../../core/reading/reply.ts";
 import { type Cell, sameCell } from "./grid.ts";
