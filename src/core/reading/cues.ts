@@ -53,6 +53,11 @@ export const LIKES = wholly(
 );
 /** Under a label these lead to the action, whatever comes before them. */
 export const IMPLIES = new RegExp(`(?:\\b(?:with|by|via|using|that is|${VERB})|/)${FILLER}$`, "u");
+/** Whatever comes before it, the speaker is choosing: "although on balance I prefer". */
+export const ENDS_IN_CHOICE = new RegExp(
+  `${SUBJECT}(?:'d| would)?(?: rather| prefer)?${FILLER}$`,
+  "u",
+);
 export const EXPLAINS = starting("since, because, as, given");
 export const INFERS = starting("so, therefore, thus, hence, in conclusion");
 /** It ends the weighing of other actions. */
@@ -90,6 +95,10 @@ export const ASIDE = holding(`opponent(?:'s)?, they, their, he, his, threats?, t
 
 // What bears on the rest of its sentence.
 
+/** Without one of these, no cue can tell whether the sentence takes an answer back. */
+export const IS_ENGLISH =
+  holding(`the, this, that, it, its, is, are, and, or, of, to, for, with, on,
+  by, at, from, i, we, my, our, \\w{3,}(?:ing|ed)`);
 export const SUPPOSES = holding(`(?<!even )if, unless, otherwise, suppose, supposing, assuming,
   provided, in case, draft, tentative(?:ly)?, example, e\\.g, such as, the format is`);
 export const DEFERS = either(
@@ -152,7 +161,7 @@ export const RETRACTS = either(
   INTERJECTS,
   starting("(?:(?:but|or|oh|ah|no) )?(?:wait(?! for| until)|actually|oops|sorry(?! for| about))"),
   starting("(?:instead|rather)(?! of| than), revised(?=:), switch(?:ing)? to, replace \\w+ with"),
-  holding(`correction, (?:edit|update|fix)(?=:), i meant?, or rather, or not, just kidding, never ?mind,
+  holding(`correction, typo(?=:| for), (?:edit|update|fix)(?=:), i meant?, or rather, or not, just kidding, never ?mind,
     (?:scratch|strike|forget|ignore|cancel|disregard|make) (?:that|the above), take (?:that|it) back,
     second thoughts?, on reflection, reconsider(?:ing)?, rethink, redo, (?:think|try) again, my mistake, my bad,
     i was wrong, i disagree, i retract, i withdraw, chang(?:e|ed|ing) (?:my|that|it|to),

@@ -37,7 +37,7 @@ export interface LineContext extends Scope {
 const SENTENCE_END = /(?<=[.!?])(?<!\be\.g\.|\bi\.e\.|\bvs\.) /;
 const QUESTION_END = /(?<!!)\?[!) ]{0,4}$/;
 const CLAUSE_END = new RegExp(
-  `[,;|→)]| --? | [([]|(?<=§)[:(]|\\.{3}|(?<=§) (?=not §)| (?=${CONJUNCTION}\\b)`,
+  `[,;|→)\\]]| --? | [([]|(?<=§)[:(]|\\.{3}|(?<=§) (?=not §)| (?=${CONJUNCTION}\\b)`,
 );
 /** Of a line that introduces others, only this many characters at the end are read. */
 const INTRODUCTION = 320;
@@ -72,11 +72,16 @@ function clausesOf(sentence: string): string[] {
     .split(CLAUSE_END);
 }
 
+/** Whether some words lead up to an action that is understood, and end with it. */
+const closes = ({ mentions }: Group<unknown>, lead: string, tail: string): boolean =>
+  mentions[0].action !== undefined && /\p{L}/u.test(lead) && cue.NOTHING_AFTER.test(tail);
+
 /** One sentence, with what its earlier clauses have said. */
 class Sentence<Action> {
   readonly remarks: Remark<Action>[] = [];
   readonly #context: LineContext;
   readonly #isQuestion: boolean;
+  readonly #isEnglish: boolean;
   #mood: Mood | undefined;
   #last: Remark<Action> | undefined;
   #isFirst = true;
@@ -87,6 +92,7 @@ class Sentence<Action> {
   constructor(text: string, context: LineContext, nextGroup: () => Group<Action>) {
     this.#context = context;
     this.#isQuestion = QUESTION_END.test(text);
+    this.#isEnglish = cue.IS_ENGLISH.test(text);
     for (const clause of clausesOf(text)) this.#read(clause, nextGroup);
   }
 
@@ -134,13 +140,16 @@ class Sentence<Action> {
       leadMood ??
       moodAfter(tail) ??
       (this.#isQuestion || (heads === "options" && !isStated) ? "doubt" : undefined);
+    const endsInChoice = !firmness && cue.ENDS_IN_CHOICE.test(lead);
     // An everyday word among words that do not choose it is only a word.
-    if (!mood && !firmness && group.mentions.every(({ isWeak }) => isWeak)) return;
+    if (!mood && !firmness && !endsInChoice && group.mentions.every(({ isWeak }) => isWeak)) return;
 
     const isBetter = cue.IS_BETTER.test(lead + tail);
     if (mood === "doubt" && isBetter && !this.#mood) this.remarks.push({ kind: "retraction" });
     const proposal = { kind: "proposal", group } as const;
-    const contests = isStated || firmness === FIRMNESS.preferred || isBetter || this.#contrasts;
+    const mayChoose = endsInChoice || (!firmness && !this.#isEnglish && closes(group, lead, tail));
+    const contests =
+      isStated || firmness === FIRMNESS.preferred || isBetter || this.#contrasts || mayChoose;
     if (mood || (firmness === undefined && !contests))
       this.#last = { kind: mood ?? "doubt", group };
     else if (firmness === undefined)

@@ -6,7 +6,7 @@ export const any = (phrases: string): string => `(?:${phrases.trim().split(/,\s+
 export const VERB = any(`chooses?, chose, chosen, choosing, pick(?:s|ed|ing)?, select(?:s|ed|ing)?,
   decided?, settled?, opt, stick(?:ing)?, recommend, suggest, say, answer, respond, reply,
   play(?:s|ing)?, moves?, moving, makes?, making, takes?, taking, uses?, do, go(?:es|ing)?, steps?,
-  heads?, push(?:es)?, develops?, performs?, executes?, proceeds?, continues?`);
+  heads?, push(?:es)?, develops?, advance, retreat, bring, performs?, executes?, proceeds?, continues?`);
 
 export const SMALL = any(`the, my, our, will, shall, am, are, have, has, is, be, to, with, for, on,
   now, here, first, just, simply, then, so, therefore, thus, hence, instead, actually, finally,

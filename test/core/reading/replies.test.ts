@@ -149,6 +149,9 @@ describe("chess", () => {
     ...acts("d2d4\nOrient: the bishop sees d4.\nDecide: develop.\nAct: b1c3"),
     "Draft:\nAct: d2d4\n\nAct: b1c3",
     "b1c3\n\nThis keeps d2d4 in reserve.",
+    "Act: b1c3\n\nI prefer it to d2d4.",
+    "Act: b1c3\n\nDer Springer zieht: Sc3.",
+    "Act: b1c3\n\nNc3 发展马，保护 e4。",
     "$$\\boxed{\\text{Nc3}}$$",
     "The answer is \\(\\boxed{\\mathbf{b1c3}}\\).",
     '{"from":"b1","to":"c3"}',
@@ -184,10 +187,17 @@ describe("chess", () => {
       "f3 x e5",
     ),
   );
+  reads(chess, "c4d3", acts("retreat the bishop to d3"));
+  const recapture = chessAt("4k3/8/8/4p3/3P4/8/4Q3/4K3 w - - 0 1");
+  reads(recapture, "d4e5", acts("dxe5", "DXE5"));
+  reads(recapture, null, acts("Dxe5"));
   reads(chess, "c2c3", [...acts("c3", "pawn to c3", "♙c3", "c3, preparing d4"), "I'll play c3."]);
   reads(chess, null, [
     ...acts(
       "Sc3",
+      "Cc3",
+      "Dd4",
+      "cc3",
       "Кc3",
       "🐴c3",
       "🐴 c3",
@@ -257,6 +267,11 @@ describe("chess", () => {
     ...acts(
       "d2d4\nI realize this is a blunder.",
       "d2d4\nI'd rather play d2d3.",
+      "d2d4, although on balance I prefer Nc3",
+      "d4, although on balance I prefer d3",
+      "d2d4\n(That was a typo for d3.)",
+      "d2d4\nNein, besser Nc3.",
+      "d2d4\n等等，不对。应该是 Nc3。",
       "d2d4 (tentative)",
       "d2d4 gives away a pawn",
     ),
@@ -307,6 +322,7 @@ describe("maze", () => {
     ),
     ...acts(
       "move(1,0) is a wall, so move(0,1)",
+      "move(1,0) [blocked] move(0,1)",
       "move(1,0) - no wait - move(0,1)",
       "move(1,0) no wait move(0,1)",
       "move(1,0) actually move(0,1)",

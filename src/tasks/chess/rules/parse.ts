@@ -46,6 +46,8 @@ const MOVE = new RegExp(
 );
 /** Before a lone square, these make it a place and no move. */
 const PLACES = /\b(?:to|on|at|from|takes?|captures?):? $/i;
+/** `Cc3` and `Dxe5` are a knight's move and a queen's in other languages, and no pawn's in SAN. */
+const FOREIGN_PIECE = /^(?:[ACDF]x?[a-h]|([a-hA-H])\1)/;
 
 function legalFor({ board, legal }: Game, san: string): string[] {
   return candidatesFor(board, san)?.filter((move) => legal.includes(move)) ?? [];
@@ -88,7 +90,7 @@ function readSan(
       action,
       isWeak: !takes && (kindOf(there) === kind.toLowerCase() || / (?:on|at) /i.test(match[0])),
     };
-  if (tail.length > 2) return { action };
+  if (tail.length > 2) return { action: FOREIGN_PIECE.test(match[0]) ? undefined : action };
   if (PLACES.test(match.input.slice(Math.max(0, match.index - 10), match.index))) return undefined;
   // A lone square is a pawn's move, unless a piece that the line speaks of could go there too.
   return {
