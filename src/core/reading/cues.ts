@@ -55,8 +55,12 @@ export const LIKES = wholly(
 export const IMPLIES = new RegExp(`(?:\\b(?:with|by|via|using|that is|${VERB})|/)${FILLER}$`, "u");
 /** Whatever comes before it, the speaker is choosing: "although on balance I prefer". */
 export const ENDS_IN_CHOICE = new RegExp(
-  `${SUBJECT}(?:'d| would)?(?: rather| prefer)?${FILLER}$`,
+  `(?:${SUBJECT}(?:'d| would)?(?: rather| prefer)?|\\b${CHOICE} ${IS})${FILLER}$`,
   "u",
+);
+/** The action is the object of a remark: "it supports", "to prepare", "compared with". */
+export const DESCRIBES = new RegExp(
+  `\\b${any(`[a-z]{3,}(?:s|ing), (?:to|helps?) [a-z]+, to, of, for, on, at, over, with, from, like, the`)} $`,
 );
 export const EXPLAINS = starting("since, because, as, given");
 export const INFERS = starting("so, therefore, thus, hence, in conclusion");
@@ -89,16 +93,12 @@ export const LISTS = holding(
 export const PLANS = holding("plan, route, path, sequence, steps");
 /** The action is someone else's, or only explains the answer. */
 export const ASIDE = holding(`opponent(?:'s)?, they, their, he, his, threats?, threaten(?:s|ing)?,
-  prepar(?:es?|ing), plans?, planning, intend(?:s|ing)?, allow(?:s|ing)?, enabl(?:es?|ing),
+  prepar(?:es?|ing), plans?, planning, idea(?=:), intend(?:s|ing)?, allow(?:s|ing)?, enabl(?:es?|ing),
   prevent(?:s|ing)?, followed, follow-up, before, until, without, previous(?:ly)?, last, earlier,
   already, played, moved, was`);
 
 // What bears on the rest of its sentence.
 
-/** Without one of these, no cue can tell whether the sentence takes an answer back. */
-export const IS_ENGLISH =
-  holding(`the, this, that, it, its, is, are, and, or, of, to, for, with, on,
-  by, at, from, i, we, my, our, \\w{3,}(?:ing|ed)`);
 export const SUPPOSES = holding(`(?<!even )if, unless, otherwise, suppose, supposing, assuming,
   provided, in case, draft, tentative(?:ly)?, example, e\\.g, such as, the format is`);
 export const DEFERS = either(
@@ -159,10 +159,12 @@ export const IS_INTERJECTION = new RegExp(`^(?:${INTERJECTION}|yes|right|ok|okay
 export const INTERJECTS = new RegExp(`^ ?(?:(?:but|or|ah) )?(?:${INTERJECTION} ?){1,3}[^\\w§]*$`);
 export const RETRACTS = either(
   INTERJECTS,
+  /^ ?(?:undo|cancel|abort|not (?:that|this)(?: one)?)[^\w§]*$/,
   starting("(?:(?:but|or|oh|ah|no) )?(?:wait(?! for| until)|actually|oops|sorry(?! for| about))"),
   starting("(?:instead|rather)(?! of| than), revised(?=:), switch(?:ing)? to, replace \\w+ with"),
-  holding(`correction, typo(?=:| for), (?:edit|update|fix)(?=:), i meant?, or rather, or not, just kidding, never ?mind,
-    (?:scratch|strike|forget|ignore|cancel|disregard|make) (?:that|the above), take (?:that|it) back,
+  holding(`correction, typo(?=:| for), (?:edit|update|fix|changed?)(?=:), i meant?, or rather, or not,
+    just kidding, never ?mind, make it(?= §), take (?:that|it) back,
+    (?:scra(?:tch|p)|strike|forget|ignore|cancel|disregard|make) (?:that|the above),
     second thoughts?, on reflection, reconsider(?:ing)?, rethink, redo, (?:think|try) again, my mistake, my bad,
     i was wrong, i disagree, i retract, i withdraw, chang(?:e|ed|ing) (?:my|that|it|to),
     (?:better|a different|(?:pick|choose|need|find) another) (?:move|option|choice|action|idea),

@@ -34,7 +34,7 @@ const MAX_FONT_DEPTH = 3;
 
 const MARKUP: readonly Rewrite[] = [
   [/\\(?:boxed|fbox) ?\{((?:[^{}]|\{[^{}]{0,200}\}){0,400})\}/g, "<answer>$1</answer>"],
-  [/<(\/?)(?:final[_ -]?)?(?:answer|act|action|move|choice)>/gi, "<$1answer>"],
+  [/<(\/?)(?:final[_ -]?)?(?:answer|act|action|move|choice|output)>/gi, "<$1answer>"],
   // What is struck out is not said.
   [/~~[^~\n]{1,400}~~|<(?:s|del|strike)>[^<\n]{1,400}<\/(?:s|del|strike)>/g, " "],
   [/<br ?\/?>|<\/(?:p|li|h\d)>/gi, "\n"],

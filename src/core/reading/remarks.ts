@@ -72,16 +72,23 @@ function clausesOf(sentence: string): string[] {
     .split(CLAUSE_END);
 }
 
-/** Whether some words lead up to an action that is understood, and end with it. */
-const closes = ({ mentions }: Group<unknown>, lead: string, tail: string): boolean =>
-  mentions[0].action !== undefined && /\p{L}/u.test(lead) && cue.NOTHING_AFTER.test(tail);
+/**
+ * Whether words that are not understood may yet put an action in place of the one that is chosen.
+ * No list has every way to correct oneself, so an action that ends its clause is taken to do so
+ * unless it is known not to. An everyday word does only where it stands alone.
+ */
+function mayReplace({ mentions }: Group<unknown>, lead: string, tail: string): boolean {
+  if (cue.ENDS_IN_CHOICE.test(lead)) return true;
+  const [{ action, isWeak }] = mentions;
+  if (action === undefined || !cue.NOTHING_AFTER.test(tail)) return false;
+  return cue.NOTHING_BEFORE.test(lead) || (!isWeak && !cue.DESCRIBES.test(lead));
+}
 
 /** One sentence, with what its earlier clauses have said. */
 class Sentence<Action> {
   readonly remarks: Remark<Action>[] = [];
   readonly #context: LineContext;
   readonly #isQuestion: boolean;
-  readonly #isEnglish: boolean;
   #mood: Mood | undefined;
   #last: Remark<Action> | undefined;
   #isFirst = true;
@@ -92,7 +99,6 @@ class Sentence<Action> {
   constructor(text: string, context: LineContext, nextGroup: () => Group<Action>) {
     this.#context = context;
     this.#isQuestion = QUESTION_END.test(text);
-    this.#isEnglish = cue.IS_ENGLISH.test(text);
     for (const clause of clausesOf(text)) this.#read(clause, nextGroup);
   }
 
@@ -131,7 +137,9 @@ class Sentence<Action> {
   }
 
   #name(group: Group<Action>, lead: string, tail: string, leadMood: Mood | undefined): void {
-    const firmness = firmnessOf({ lead, tail, isFirst: this.#isFirst, infers: this.#infers });
+    const said = firmnessOf({ lead, tail, isFirst: this.#isFirst, infers: this.#infers });
+    const isWeak = group.mentions.every((mention) => mention.isWeak);
+    const firmness = isWeak && said === FIRMNESS.implied ? undefined : said;
     const isStated = firmness === FIRMNESS.stated;
     const heads = headsOf(lead) ?? (firmness === "bare" ? this.#context.heads : undefined);
     const mood =
@@ -140,16 +148,16 @@ class Sentence<Action> {
       leadMood ??
       moodAfter(tail) ??
       (this.#isQuestion || (heads === "options" && !isStated) ? "doubt" : undefined);
-    const endsInChoice = !firmness && cue.ENDS_IN_CHOICE.test(lead);
+    const isLoose = firmness !== "bare" && (firmness ?? FIRMNESS.none) <= FIRMNESS.liked;
+    const isRival = isLoose && mayReplace(group, lead, tail);
     // An everyday word among words that do not choose it is only a word.
-    if (!mood && !firmness && !endsInChoice && group.mentions.every(({ isWeak }) => isWeak)) return;
+    if (isWeak && !mood && firmness === undefined && !isRival) return;
 
     const isBetter = cue.IS_BETTER.test(lead + tail);
     if (mood === "doubt" && isBetter && !this.#mood) this.remarks.push({ kind: "retraction" });
     const proposal = { kind: "proposal", group } as const;
-    const mayChoose = endsInChoice || (!firmness && !this.#isEnglish && closes(group, lead, tail));
     const contests =
-      isStated || firmness === FIRMNESS.preferred || isBetter || this.#contrasts || mayChoose;
+      isStated || firmness === FIRMNESS.preferred || isBetter || this.#contrasts || isRival;
     if (mood || (firmness === undefined && !contests))
       this.#last = { kind: mood ?? "doubt", group };
     else if (firmness === undefined)
@@ -163,11 +171,7 @@ class Sentence<Action> {
       this.#last = { ...proposal, firmness, toRival: "replaces" };
     else if (firmness >= FIRMNESS.preferred && this.#concludes)
       this.#last = { ...proposal, firmness, toRival: "concludes" };
-    else {
-      const standsApart = firmness === FIRMNESS.implied && cue.NOTHING_AFTER.test(tail);
-      const toRival = contests || standsApart ? "contests" : undefined;
-      this.#last = { ...proposal, firmness, toRival };
-    }
+    else this.#last = { ...proposal, firmness, toRival: contests ? "contests" : undefined };
     this.remarks.push(this.#last);
   }
 }

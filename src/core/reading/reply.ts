@@ -49,7 +49,9 @@ function hearUnlabelled<Action>(choice: Choice<Action>, line: Line<Action>): voi
       continue;
     const isTooLoose =
       remark.kind === "proposal" &&
-      (choice.chosen ? remark.firmness === FIRMNESS.implied : remark.firmness < least);
+      (choice.chosen
+        ? remark.firmness === FIRMNESS.implied && !remark.toRival
+        : remark.firmness < least);
     choice.hear(isTooLoose ? { kind: "doubt", group: remark.group } : remark);
   }
 }

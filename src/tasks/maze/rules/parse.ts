@@ -20,7 +20,7 @@ const ACTION = new RegExp(
     "|(?<garbled>\\([^()]{1,40}\\)?|\\[[^[\\]]{1,40}\\]?| \\(-?\\d[^()]{0,40}\\)?)" +
     "|(?:\\(\\)|(?= ?(?:$|[.,;!)]|- |\\(|because|now))))" +
     // To call a cell blocked is to deny the move there.
-    `|(?<blocked>${BRACKETED})(?= is (?:an? )?(?:blocked|wall|obstacle))`,
+    `|(?<blocked>${BRACKETED})(?= is (?:an? )?(?:blocked|occupied|wall|obstacle))`,
   "giu",
 );
 
