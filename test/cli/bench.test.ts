@@ -4,7 +4,7 @@ import { figuresOf, outsideModelMsOf, ratiosOf } from "../../src/cli/bench/figur
 import * as knobs from "../../src/cli/bench/knobs.ts";
 import { openReferee, type Referee } from "../../src/cli/bench/referee.ts";
 import { openRecorder, shortened } from "../../src/cli/bench/script.ts";
-import { exchangesOf, playTurn } from "../../src/cli/bench/side.ts";
+import { exchangesOf, fasterOf, playTurn } from "../../src/cli/bench/side.ts";
 import { sodaSide } from "../../src/cli/bench/soda-side.ts";
 import { tune } from "../../src/cli/bench/tuning.ts";
 import { readTunings } from "../../src/cli/bench/tunings.ts";
@@ -166,6 +166,14 @@ test("figures match values worked by hand", () => {
     stepLatencyMsByRound: [3, 6],
     episodesPerS: 50,
   });
+});
+
+test("a stall in one play of the limit counts for nothing", () => {
+  const play = (...steps: number[]): any => ({
+    replies: [steps.map((ms) => ({ ms }))],
+    ms: steps.reduce((a, b) => a + b),
+  });
+  expect([play(2, 30), play(20, 3)].reduce(fasterOf)).toEqual({ ...play(2, 3), ms: 23 });
 });
 
 test("--tuning hands llama-server no flag that the benchmark does not tune", () => {

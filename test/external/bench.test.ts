@@ -1,6 +1,7 @@
 /** Needs `test/external/install-models`. */
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { benchTable } from "../../src/cli/bench/table.ts";
 import { ROOT, readJson, scratchFile, soda } from "../support/files.ts";
 
 const SERVER = join(ROOT, ".cache/llama.cpp/bin/llama-server");
@@ -46,4 +47,9 @@ test("soda bench replays chess through every side, and they write alike", async 
   expect(builds.areSame).toBe(false);
   expect(Object.keys(builds.inProcess.libraries)).toContain("libggml-base.so");
   expect(stdout).toMatch(/^\| The limit .*\n[\s\S]*The builds differ/m);
+  expect(stdout).toContain("tuned in an earlier run");
+  const tunedOn = (tuningSteps: number) =>
+    benchTable({ ...result, settings: { ...result.settings, tuning: undefined, tuningSteps } });
+  expect(tunedOn(7)).toContain("may favour SODA");
+  expect(tunedOn(8)).not.toContain("may favour SODA");
 });

@@ -3,7 +3,7 @@ import { at } from "../../core/errors.ts";
 import type { Resources } from "../../core/resources.ts";
 import type { Referee } from "./referee.ts";
 import { type Script, shortened, stepsIn } from "./script.ts";
-import { exchangesOf, playTurn, type Reply, type Side, type Turn } from "./side.ts";
+import { exchangesOf, fasterOf, playTurn, type Reply, type Side, type Turn } from "./side.ts";
 import { type Knobs, type Tuned, tune } from "./tuning.ts";
 import type { SideName } from "./tunings.ts";
 
@@ -26,6 +26,9 @@ export interface Probe {
   readonly steps: number;
   readonly parallel: number;
 }
+
+/** A stall would pass for the model's own time, and make SODA seem nearer to its limit. */
+const LIMIT_PLAYS = 3;
 
 export class Arena {
   readonly entrants: Entrant[] = [];
@@ -62,7 +65,10 @@ export class Arena {
     const order = rivals.map((_, i) => at(rivals, (i + round) % rivals.length));
     for (const entrant of [...order, ...this.entrants.filter(({ follows }) => follows)]) {
       const own = entrant.isBatch ? scripts : scripts.slice(0, serialTrials);
-      entrant.turns.push(await this.#play(entrant, entrant.side, own));
+      const plays: Turn[] = [];
+      while (plays.length < (entrant.follows ? LIMIT_PLAYS : 1))
+        plays.push(await this.#play(entrant, entrant.side, own));
+      entrant.turns.push(plays.reduce(fasterOf));
     }
   }
 

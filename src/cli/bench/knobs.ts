@@ -72,8 +72,11 @@ const SERVER_DRAFTS: Partial<ServerTuning>[] = [
 /** The longest guesses that a draft model is tried with. */
 const draftLengths = ({ hasDraftModel }: Machine): number[] => (hasDraftModel ? [3, 8] : []);
 
-/** On fewer steps than this, noise hides what moves a step by a millisecond or two. */
-const FINE_STEPS = 8;
+/**
+ * On fewer steps than this, noise hides what moves a step by a millisecond or two, and drafts that
+ * learn from earlier replies have seen too few.
+ */
+export const FINE_STEPS = 8;
 
 /** Such a knob is then left where it makes the server do least. */
 const fine = ({ steps }: Machine, positions: Partial<ServerTuning>[]): Partial<ServerTuning>[] =>

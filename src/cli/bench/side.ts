@@ -74,6 +74,17 @@ export async function playTurn(side: Side, scripts: readonly Script[]): Promise<
   return { scripts, replies, ms, busyMs: (side.busyMs?.() ?? 0) - busyBefore };
 }
 
+/** Of two plays of the same episodes, the shorter time for the whole and for each step. */
+export const fasterOf = (a: Turn, b: Turn): Turn => ({
+  ...(a.ms < b.ms ? a : b),
+  replies: a.replies.map((steps, i) =>
+    steps.map((reply, step) => ({
+      ...reply,
+      ms: Math.min(reply.ms, at(at(b.replies, i), step).ms),
+    })),
+  ),
+});
+
 export interface Exchange extends TimedReply {
   readonly episode: number;
   readonly step: number;

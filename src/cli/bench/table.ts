@@ -5,6 +5,7 @@ import { percent } from "../../records/figures.ts";
 import type { Agreement } from "./agreement.ts";
 import type { BenchResult, SideResult } from "./bench.ts";
 import type { Ratios } from "./figures.ts";
+import { FINE_STEPS } from "./knobs.ts";
 import type { SideName } from "./tunings.ts";
 
 /** Each side's label, and SODA's ratio against it. */
@@ -67,6 +68,14 @@ function buildLine({ builds: { inProcess, llamaServer, areSame } }: BenchResult)
   return `- ${verdict}, so the ratios against llama-server (${llamaServer.version}) may reflect its build. The other sides ran ${ours}. On Linux, --build-server gives a server on the same libraries.`;
 }
 
+function tuningLines({ settings: { tuning, tuningSteps } }: BenchResult): string[] {
+  if (tuning !== undefined) return ["- The settings were tuned in an earlier run."];
+  if (tuningSteps >= FINE_STEPS) return [];
+  return [
+    `- With --tuning-steps below ${FINE_STEPS}, the search can miss a baseline's best drafts, so these ratios may favour SODA.`,
+  ];
+}
+
 export function benchTable(result: BenchResult): string {
   const { sides, ratios, ratiosByRound, settings, model, device, host } = result;
   const table = (
@@ -107,7 +116,7 @@ export function benchTable(result: BenchResult): string {
     ...agreementLines(result.agreement),
     buildLine(result),
     `- Device: ${device?.name}. Cores: ${host.cores}. Node ${host.node}.`,
-    ...(settings.tuning === undefined ? [] : ["- The settings were tuned in an earlier run."]),
+    ...tuningLines(result),
     ...new Set(failed),
   ].join("\n");
 }
