@@ -32,12 +32,15 @@ export interface Scope {
 export interface LineContext extends Scope {
   /** That of an action of which nothing is said. */
   readonly bareFirmness: number;
+  /** The line is part of a labelled answer, where even an implied action rivals the first. */
+  readonly isLabelled?: boolean;
 }
 
 const SENTENCE_END = /(?<=[.!?])(?<!\be\.g\.|\bi\.e\.|\bvs\.) /;
 const QUESTION_END = /(?<!!)\?[!) ]{0,4}$/;
+/** A square bracket after an action is a clause about it. Any other is part of the next one's. */
 const CLAUSE_END = new RegExp(
-  `[,;|→)\\]]| --? | [([]|(?<=§)[:(]|\\.{3}|(?<=§) (?=not §)| (?=${CONJUNCTION}\\b)`,
+  `[,;|→)]|\\](?<=§ \\[[^§[]{1,40})| --? | [([]|(?<=§)[:(]|\\.{3}|(?<=§) (?=not §)| (?=${CONJUNCTION}\\b)`,
 );
 /** Of a line that introduces others, only this many characters at the end are read. */
 const INTRODUCTION = 320;
@@ -171,7 +174,12 @@ class Sentence<Action> {
       this.#last = { ...proposal, firmness, toRival: "replaces" };
     else if (firmness >= FIRMNESS.preferred && this.#concludes)
       this.#last = { ...proposal, firmness, toRival: "concludes" };
-    else this.#last = { ...proposal, firmness, toRival: contests ? "contests" : undefined };
+    else {
+      const standsApart =
+        this.#context.isLabelled && firmness === FIRMNESS.implied && cue.NOTHING_AFTER.test(tail);
+      const toRival = contests || standsApart ? "contests" : undefined;
+      this.#last = { ...proposal, firmness, toRival };
+    }
     this.remarks.push(this.#last);
   }
 }

@@ -93,9 +93,9 @@ export function readAnswer<Action>(reply: string, vocabulary: Vocabulary<Action>
     if (!isAnswer(line)) hearUnlabelled(choice, line);
     if (!isAnswer(line) || !line.heading) continue;
     const answer = new Choice(vocabulary);
-    const remarks = [remarksOf(line, { bareFirmness: line.bareFirmness })];
+    const remarks = [remarksOf(line, { bareFirmness: line.bareFirmness, isLabelled: true })];
     for (let j = i + 1, next; (next = lines[j]) && isAnswer(next) && !next.heading; j++)
-      remarks.push(remarksOf(next, next));
+      remarks.push(remarksOf(next, { ...next, isLabelled: true }));
     for (const remark of remarks.flat()) answer.hear(remark);
     hearLabelled(choice, line, answer);
   }
